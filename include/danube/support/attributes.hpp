@@ -1,0 +1,12 @@
+// Attributes that keep programs quick to compile: every translation unit compiles the library code that it reaches.
+#pragma once
+
+#if defined(__GNUC__)
+/// A frequently run function that is compiled once instead of at each call.
+#define DANUBE_OUTLINE [[gnu::noinline]] inline
+/// A rarely run function: set-up, source generation, error reporting.
+#define DANUBE_COLD [[gnu::cold, gnu::noinline]] inline
+#else
+#define DANUBE_OUTLINE inline
+#define DANUBE_COLD inline
+#endif
