@@ -1,0 +1,27 @@
+cmake_minimum_required(VERSION 3.21...3.31)
+project(danube VERSION 0.1.0 DESCRIPTION "Linear algebra on OpenCL" LANGUAGES CXX)
+
+option(DANUBE_INSTALL "Install the headers and the package files" ${PROJECT_IS_TOP_LEVEL})
+
+include(GNUInstallDirs)
+include(cmake/library.cmake)
+if(DANUBE_INSTALL)
+  include(cmake/install.cmake)
+endif()
+if(NOT PROJECT_IS_TOP_LEVEL)
+  return()
+endif()
+
+option(BUILD_TESTING "Build the tests and the small examples" ON)
+option(DANUBE_BUILD_BENCHMARKS "Build the benchmarks" OFF)
+
+include(cmake/executables.cmake)
+if(BUILD_TESTING)
+  enable_testing()
+  include(cmake/testing.cmake)
+  add_subdirectory(tests)
+endif()
+add_subdirectory(examples)
+if(DANUBE_BUILD_BENCHMARKS)
+  add_subdirectory(benchmarks)
+endif()

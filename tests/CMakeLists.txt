@@ -1,0 +1,62 @@
+set(layers support ocl backend scheduler device_specific dense sparse solvers preconditioners io tools)
+set(layers_with_kernels device_specific dense sparse solvers preconditioners)
+set(outside_cases integer_matrix_ops matrix_market_variants norm_extreme_scale result_aliases_operand
+                  sparse_copy_is_independent static_destruction stored_expression threads_share_context)
+
+# Boost.Test: the shared library if there is one, else main.cpp compiles it.
+add_library(boost_test INTERFACE)
+find_package(Boost CONFIG QUIET COMPONENTS unit_test_framework)
+if(TARGET Boost::unit_test_framework)
+  get_target_property(boost_definitions Boost::unit_test_framework INTERFACE_COMPILE_DEFINITIONS)
+endif()
+if(boost_definitions MATCHES DYN_LINK)
+  target_link_libraries(boost_test INTERFACE Boost::unit_test_framework)
+  target_compile_definitions(boost_test INTERFACE BOOST_TEST_DYN_LINK)
+else()
+  find_path(BOOST_TEST_INCLUDE_DIR boost/test/included/unit_test.hpp)
+  if(NOT BOOST_TEST_INCLUDE_DIR)
+    message(FATAL_ERROR "The tests need Boost.Test (Debian, Ubuntu: libboost-test-dev). "
+                        "Configure with -DBUILD_TESTING=OFF to build without them.")
+  endif()
+  target_include_directories(boost_test SYSTEM INTERFACE ${BOOST_TEST_INCLUDE_DIR})
+endif()
+
+# main.cpp and the precompiled header are compiled once for all layers. The header holds none of danube, so that an edit
+# rebuilds only the tests that it affects.
+file(CONFIGURE OUTPUT precompiled.cpp CONTENT "// CMake precompiles a header only for a target with a source that uses it.\n")
+add_library(test_main OBJECT main.cpp ${CMAKE_CURRENT_BINARY_DIR}/precompiled.cpp)
+target_link_libraries(test_main PUBLIC boost_test danube::danube danube_test_options danube_warnings)
+target_precompile_headers(test_main PRIVATE
+  <boost/test/unit_test.hpp> <boost/mpl/list.hpp> <algorithm> <array> <atomic> <cmath> <complex> <filesystem> <fstream>
+  <functional> <map> <memory> <mutex> <numeric> <random> <sstream> <string> <thread> <unordered_map> <vector>)
+set_source_files_properties(main.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+
+foreach(layer IN LISTS layers)
+  file(GLOB sources CONFIGURE_DEPENDS ${layer}/*.cpp)
+  if(NOT sources)
+    continue()
+  endif()
+  danube_add_executable(test_${layer} ${sources} LINK test_main)
+  target_precompile_headers(test_${layer} REUSE_FROM test_main)
+  danube_add_test(${layer} COMMAND test_${layer})
+  if(layer IN_LIST layers_with_kernels)
+    danube_add_test(${layer}.gpu_shape COMMAND test_${layer} ENVIRONMENT DANUBE_KERNEL_SHAPE=gpu)
+  endif()
+endforeach()
+
+file(GLOB programs CONFIGURE_DEPENDS programs/*.cpp)
+foreach(source IN LISTS programs)
+  danube_add_program_test(program ${source})
+endforeach()
+
+if(EXISTS "${DANUBE_TEST_DATA}/cases")
+  foreach(case IN LISTS outside_cases)
+    danube_add_program_test(case ${DANUBE_TEST_DATA}/cases/${case}.cpp)
+    target_compile_options(case_${case} PRIVATE -w)
+  endforeach()
+endif()
+
+if(TARGET CLI11::CLI11)
+  danube_add_test(cli.danube_solve
+                  COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/cli/danube_solve.sh $<TARGET_FILE:danube-solve>)
+endif()
