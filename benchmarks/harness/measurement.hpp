@@ -1,0 +1,45 @@
+// Runs one workload on one library.
+#pragma once
+
+#include <cstddef>
+#include <exception>
+#include <string>
+
+#include "harness/timing.hpp"
+#include "harness/workloads.hpp"
+
+namespace bench {
+
+struct measurement {
+  /// Zero if the library does not offer the work, or failed.
+  double seconds = 0;
+  double bytes = 0;
+  std::size_t iterations = 0;
+  verdict result;
+  /// What the library threw.
+  std::string error;
+
+  bool timed() const { return seconds > 0; }
+  bool faulty() const { return !error.empty() || (timed() && !result.correct); }
+};
+
+inline measurement measure(peer& library, const workload& work) {
+  measurement figure;
+  try {
+    const operation prepared = work.prepare(library);
+    if (!prepared.run) return figure;
+    const auto wait = [&] { library.wait(); };
+    const double seconds = time_per_call(work.timing, prepared.run, wait, work.from_upload ? prepared.reload : nullptr);
+    const outcome last = prepared.fetch();
+    const double calls = work.from_upload ? work.timing.calls : 1;
+    figure.result = work.check(last.values);
+    figure.iterations = last.iterations;
+    figure.seconds = calls * seconds;
+    figure.bytes = work.bytes * (last.iterations > 0 ? static_cast<double>(last.iterations) : calls);
+  } catch (const std::exception& error) {
+    figure.error = error.what();
+  }
+  return figure;
+}
+
+}  // namespace bench

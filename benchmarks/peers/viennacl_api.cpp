@@ -1,0 +1,119 @@
+// The work in ViennaCL's API. This one source is built against danube and against ViennaCL (C++14).
+#include "peers/peer.hpp"
+
+#include <memory>
+#include <viennacl/compressed_matrix.hpp>
+#include <viennacl/linalg/cg.hpp>
+#include <viennacl/linalg/inner_prod.hpp>
+#include <viennacl/linalg/jacobi_precond.hpp>
+#include <viennacl/linalg/prod.hpp>
+#include <viennacl/matrix.hpp>
+#include <viennacl/vector.hpp>
+
+namespace bench {
+namespace {
+
+namespace linalg = viennacl::linalg;
+
+template <class T = double>
+auto zeros(std::size_t n) {
+  return std::make_shared<viennacl::vector<T>>(n);
+}
+
+template <class T = double>
+auto upload(const host_vector& host) {
+  auto device = zeros<T>(host.size());
+  viennacl::fast_copy(converted<T>(host), *device);
+  return device;
+}
+
+template <class T>
+auto upload(const csr_matrix& host) {
+  auto device = std::make_unique<viennacl::compressed_matrix<T>>();
+  device->set(host.offsets.data(), host.columns.data(), converted<T>(host.values).data(), host.size(), host.size(),
+              host.nonzeros());
+  return device;
+}
+
+template <class T>
+host_vector download(const viennacl::vector<T>& device) {
+  std::vector<T> host(device.size());
+  viennacl::fast_copy(device, host);
+  return converted<double>(host);
+}
+
+/// The operation that `run` performs, and whose outcome is `result`.
+template <class Vector, class Run>
+operation writing(std::shared_ptr<Vector> result, Run run) {
+  return {run, [result] { return outcome{download(*result)}; }, {}};
+}
+
+template <class T>
+operation sparse_product(const csr_matrix& host_a, const host_vector& host_x) {
+  const auto a = std::make_shared<std::unique_ptr<viennacl::compressed_matrix<T>>>(upload<T>(host_a));
+  const auto x = upload<T>(host_x), y = zeros<T>(host_x.size());
+  operation product = writing(y, [=] { *y = linalg::prod(**a, *x); });
+  product.reload = [a, &host_a] {
+    a->reset();
+    *a = upload<T>(host_a);
+  };
+  return product;
+}
+
+class viennacl_api final : public peer {
+ public:
+  void wait() override { viennacl::backend::finish(); }
+
+  operation triad(const host_vector& host_x, const host_vector& host_y) override {
+    const auto x = upload(host_x), y = upload(host_y), w = zeros(host_x.size());
+    return writing(w, [=] { *w = *x + 2.0 * *y; });
+  }
+
+  operation dot(const host_vector& host_x, const host_vector& host_y) override {
+    const auto x = upload(host_x), y = upload(host_y);
+    const auto product = std::make_shared<double>();
+    return {[=] { *product = linalg::inner_prod(*x, *y); }, [=] { return outcome{{*product}}; }, {}};
+  }
+
+  operation expression(const host_vector& host_x, const host_vector& host_y, const host_vector& host_z) override {
+    const auto x = upload(host_x), y = upload(host_y), z = upload(host_z), w = zeros(host_x.size());
+    return writing(w, [=] { *w = 2.0 * *x + linalg::element_prod(*y, *z) - linalg::element_sin(*x) * 0.5; });
+  }
+
+  operation gemv(const host_vector& host_a, const host_vector& host_x) override {
+    const std::size_t n = host_x.size();
+    std::vector<host_vector> rows(n);
+    for (std::size_t i = 0; i < n; ++i) rows[i].assign(host_a.data() + i * n, host_a.data() + (i + 1) * n);
+    const auto a = std::make_shared<viennacl::matrix<double>>(n, n);
+    viennacl::copy(rows, *a);
+    const auto x = upload(host_x), y = zeros(n);
+    return writing(y, [=] { *y = linalg::prod(*a, *x); });
+  }
+
+  operation spmv(const csr_matrix& a, const host_vector& x, precision type) override {
+    return type == precision::float32 ? sparse_product<float>(a, x) : sparse_product<double>(a, x);
+  }
+
+  operation cg(const csr_matrix& host_a, const host_vector& host_b, preconditioner kind) override {
+    using matrix = viennacl::compressed_matrix<double>;
+    const std::shared_ptr<matrix> a = upload<double>(host_a);
+    const auto b = upload(host_b), x = zeros(host_b.size());
+    const auto tag = std::make_shared<linalg::cg_tag>(solver_tolerance, iteration_limit);
+    const auto solve = [=] {
+      if (kind == preconditioner::jacobi)
+        *x = linalg::solve(*a, *b, *tag, linalg::jacobi_precond<matrix>(*a, linalg::jacobi_tag()));
+      else
+        *x = linalg::solve(*a, *b, *tag);
+    };
+    return {solve, [=] { return outcome{download(*x), tag->iters()}; }, {}};
+  }
+};
+
+}  // namespace
+}  // namespace bench
+
+bench::peer* start_peer(bench::device_choice& device) {
+  if (device.id != nullptr) viennacl::ocl::setup_context(0, viennacl::ocl::device(device.id));
+  device = {viennacl::ocl::current_device().id(), viennacl::ocl::current_device().name()};
+  return new bench::viennacl_api;
+}

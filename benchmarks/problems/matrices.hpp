@@ -1,0 +1,47 @@
+// The benchmark's matrices. Unless said otherwise they are graph Laplacians, symmetric and positive definite, in which
+// every edge has a weight of its own in [0.5, 1.5).
+#pragma once
+
+#include <cstddef>
+
+#include "problems/csr_matrix.hpp"
+
+namespace bench {
+
+/// A position in a grid, a step across it, or its extent. A grid with z = 1 has two dimensions.
+struct point {
+  int x, y, z;
+};
+
+/// The neighbours of a node: those along the axes (5 or 7 points), or along the diagonals too (9 or 27).
+enum class stencil { star, box };
+
+/// Diffusion between walls of fixed value.
+csr_matrix diffusion(point extent, stencil shape);
+
+/// The star stencil with all weights 1.
+csr_matrix poisson(point extent);
+
+/// Diffusion on a torus, with a slight decay that makes the matrix definite.
+csr_matrix periodic_diffusion(point extent);
+
+/// Diffusion in the largest ellipsoid that fits the grid, with a hole through it. Only its own nodes are numbered.
+csr_matrix masked_diffusion(point extent);
+
+/// Diffusion in which a few rows, evenly spread, are full. Not symmetric.
+csr_matrix diffusion_with_dense_rows(point extent, std::size_t dense_rows);
+
+/// An irregular mesh: the nodes of a cube (`side` is a power of two) in Morton order, each linked to about 14 of its 26
+/// neighbours and carrying `unknowns` coupled unknowns.
+csr_matrix irregular_mesh(int side, std::size_t unknowns);
+
+/// A full band with `reach` diagonals on each side of the main one.
+csr_matrix banded(std::size_t n, std::size_t reach);
+
+/// Rows of equal length with scattered columns. Not symmetric.
+csr_matrix scattered(std::size_t n, std::size_t row_length);
+
+/// Row lengths follow a power law, about 12 on average and at most n / 20; columns are uniform. Not symmetric.
+csr_matrix power_law(std::size_t n);
+
+}  // namespace bench
