@@ -7,8 +7,9 @@ function(danube_write_forwarding_header path includes ending)
   # Not #pragma once: g++ takes two files with the same text and date for one.
   string(MAKE_C_IDENTIFIER "danube_forwards_${path}" guard)
   string(TOUPPER ${guard} guard)
-  file(CONFIGURE OUTPUT ${danube_forwarding_dir}/viennacl/${path} CONTENT
-       "// Generated from danube's forwarding table.\n#ifndef ${guard}\n#define ${guard}\n\n${lines}${ending}\n#endif\n")
+  set(origin "// Generated from danube's forwarding table.")
+  file(CONFIGURE OUTPUT ${danube_forwarding_dir}/viennacl/${path}
+       CONTENT "${origin}\n#ifndef ${guard}\n#define ${guard}\n\n${lines}${ending}\n#endif\n")
 endfunction()
 
 # danube_forward(<ViennaCL path>... TO <danube header>...)

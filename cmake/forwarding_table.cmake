@@ -1,9 +1,9 @@
 # Which danube headers stand behind each ViennaCL header. Paths are relative to viennacl/ and danube/.
 
-# ViennaCL programs use these without including them.
+# What ViennaCL programs use without including it.
 danube_forward_prelude(
   algorithm cassert cmath cstddef cstdio cstdlib cstring fstream iostream limits list map sstream stdexcept string
-  utility vector)
+  utility vector danube/version.hpp)
 
 set(vectors dense/scalar.hpp dense/vector.hpp dense/vector_proxy.hpp)
 set(matrices ${vectors} dense/matrix.hpp dense/matrix_proxy.hpp)
@@ -15,10 +15,10 @@ danube_forward(forwards.h TO ${matrices} sparse/compressed_matrix.hpp)
 # Runtime and memory
 danube_forward(
   ocl/backend.hpp ocl/command_queue.hpp ocl/context.hpp ocl/device.hpp ocl/device_utils.hpp ocl/enqueue.hpp
-  ocl/error.hpp ocl/forwards.h ocl/handle.hpp ocl/infos.hpp ocl/kernel.hpp ocl/local_mem.hpp ocl/platform.hpp
-  ocl/program.hpp ocl/utils.hpp
-  TO ${vectors})
-danube_forward(context.hpp backend/mem_handle.hpp backend/memory.hpp backend/util.hpp
+  ocl/error.hpp ocl/forwards.h ocl/handle.hpp ocl/kernel.hpp ocl/local_mem.hpp ocl/platform.hpp ocl/program.hpp
+  ocl/utils.hpp
+  TO ocl/backend.hpp ocl/platform.hpp ocl/utils.hpp)
+danube_forward(context.hpp backend/mem_handle.hpp backend/memory.hpp backend/opencl.hpp backend/util.hpp
                TO backend/context.hpp backend/memory.hpp)
 
 # Dense types and their operations

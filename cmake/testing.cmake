@@ -17,6 +17,9 @@ function(danube_add_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "COMMAND;ENVIRONMENT")
   set(environment ${arg_ENVIRONMENT} DANUBE_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache/danube
                   POCL_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache/pocl)
+  if(CMAKE_CXX_FLAGS MATCHES "sanitize=address")
+    list(APPEND environment ASAN_OPTIONS=detect_leaks=0) # drivers and the context registry keep memory until exit
+  endif()
   if(DANUBE_TEST_DATA)
     list(APPEND environment DANUBE_TEST_DATA=${DANUBE_TEST_DATA})
   endif()

@@ -23,7 +23,7 @@ endif()
 
 # main.cpp and the precompiled header are compiled once for all layers. The header holds none of danube, so that an edit
 # rebuilds only the tests that it affects.
-file(CONFIGURE OUTPUT precompiled.cpp CONTENT "// CMake precompiles a header only for a target with a source that uses it.\n")
+file(CONFIGURE OUTPUT precompiled.cpp CONTENT "// CMake precompiles a header only if a source uses it.\n")
 add_library(test_main OBJECT main.cpp ${CMAKE_CURRENT_BINARY_DIR}/precompiled.cpp)
 target_link_libraries(test_main PUBLIC boost_test danube::danube danube_test_options danube_warnings)
 target_precompile_headers(test_main PRIVATE
@@ -60,3 +60,5 @@ if(TARGET CLI11::CLI11)
   danube_add_test(cli.danube_solve
                   COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/cli/danube_solve.sh $<TARGET_FILE:danube-solve>)
 endif()
+
+add_subdirectory(packaging)
