@@ -1,0 +1,18 @@
+// The errors of the memory layer.
+#pragma once
+
+#include <stdexcept>
+#include <string>
+
+namespace danube {
+
+/// Memory that cannot be had, a range beyond a buffer's end, or a buffer used in the wrong place.
+struct memory_exception : std::runtime_error {
+  explicit memory_exception(const std::string& message = "memory error") : std::runtime_error(message) {}
+};
+
+struct cuda_not_available_exception : std::runtime_error {
+  cuda_not_available_exception() : std::runtime_error("danube has no CUDA backend: OPENCL_MEMORY serves NVIDIA GPUs") {}
+};
+
+}  // namespace danube

@@ -1,0 +1,173 @@
+// Reading, writing, copying and clearing buffers. Sizes and offsets are in bytes, and are checked.
+#pragma once
+
+#include <cstring>
+
+#include "danube/backend/allocation.hpp"
+#include "danube/backend/staging.hpp"
+
+namespace danube::backend {
+namespace detail {
+
+/// What the memory layer keeps for each queue.
+struct queue_resources {
+  /// Small writes are copied here and sent without waiting. When it is full, one blocking write empties the queue, and
+  /// a new round begins. Guarded by the context's submission mutex.
+  static constexpr std::size_t outbox_bytes = 256 << 10, largest_small_write = 16 << 10;
+  char* const outbox = new char[outbox_bytes];
+  std::size_t outbox_used = 0, outbox_round = 0;
+
+  mem_handle scratch;
+  std::atomic<bool> has_scratch{false};
+};
+
+inline queue_resources& resources_of(queue_state& queue) { return queue.backend.get<queue_resources>(); }
+
+/// The record of a range that lies within its buffer; null if the range is empty.
+DANUBE_OUTLINE buffer_record* checked_range(const mem_handle& memory, std::size_t offset, std::size_t bytes,
+                                            const char* action, bool has_pointer = true) {
+  const std::size_t size = memory.raw_size();
+  if (offset > size || bytes > size - offset) {
+    fail<memory_exception>("cannot $0 $1 bytes at offset $2 of a buffer of $3 bytes", {action, bytes, offset, size});
+  }
+  if (bytes == 0) return nullptr;
+  if (!has_pointer) fail<memory_exception>("cannot $0 a buffer through a null pointer", {action});
+  return memory.record();
+}
+
+/// One transfer between host and device memory.
+DANUBE_OUTLINE void transfer(buffer_record& record, queue_state& queue, std::size_t offset, std::size_t bytes,
+                             void* host, bool to_device, bool wait) {
+  const auto enqueue = [&](cl_mem memory) {
+    const cl_bool blocking = wait ? CL_TRUE : CL_FALSE;
+    ocl::check(to_device ? clEnqueueWriteBuffer(queue.raw(), memory, blocking, offset, bytes, host, 0, nullptr, nullptr)
+                         : clEnqueueReadBuffer(queue.raw(), memory, blocking, offset, bytes, host, 0, nullptr, nullptr),
+               to_device ? "writing to the device" : "reading from the device");
+  };
+  context_state& owner = *record.owner;
+  if (!wait) {
+    enqueue(submission(owner, queue).use(record));
+    ocl::detail::settle(queue);
+    return;
+  }
+  const cl_mem memory = ocl::detail::claim(record, queue);
+  if (bytes >= staging_area::least_bytes && !queue.owner.target.host_unified_memory() &&
+      resources_of(owner).staging.get<staging_area>().transfer(owner, queue.raw(), memory, offset, bytes,
+                                                               static_cast<char*>(host), to_device)) {
+    return;
+  }
+  enqueue(memory);
+}
+
+inline void write_small(buffer_record& record, queue_state& queue, std::size_t offset, std::size_t bytes,
+                        const void* source) {
+  queue_resources& mine = resources_of(queue);
+  std::size_t round = 0;
+  {
+    submission command(*record.owner, queue);
+    if (bytes <= queue_resources::outbox_bytes - mine.outbox_used) {
+      const void* const copy = std::memcpy(mine.outbox + mine.outbox_used, source, bytes);
+      mine.outbox_used += (bytes + 63) / 64 * 64;
+      ocl::check(
+          clEnqueueWriteBuffer(queue.raw(), command.use(record), CL_FALSE, offset, bytes, copy, 0, nullptr, nullptr),
+          "writing to the device");
+      return;
+    }
+    mine.outbox_used = queue_resources::outbox_bytes;
+    round = mine.outbox_round;
+  }
+  transfer(record, queue, offset, bytes, const_cast<void*>(source), true, true);
+  // A blocking write may return as soon as its own source has been read.
+  queue.queue.finish();
+  const lock guard(record.owner->submission_mutex);
+  if (mine.outbox_round == round) mine.outbox_used = 0, ++mine.outbox_round;
+}
+
+}  // namespace detail
+
+/// With `async`, `destination` is valid only after `finish()`.
+DANUBE_OUTLINE void memory_read(const mem_handle& memory, std::size_t offset, std::size_t bytes, void* destination,
+                                bool async = false) {
+  detail::buffer_record* const record = detail::checked_range(memory, offset, bytes, "read", destination != nullptr);
+  if (record == nullptr) return;
+  if (record->host != nullptr) {
+    std::memmove(destination, record->host + offset, bytes);
+  } else {
+    detail::transfer(*record, record->owner->current_queue(), offset, bytes, destination, false, !async);
+  }
+}
+
+/// `source` may be reused on return; with `async`, only after `finish()`.
+DANUBE_OUTLINE void memory_write(const mem_handle& memory, std::size_t offset, std::size_t bytes, const void* source,
+                                 bool async = false) {
+  detail::buffer_record* const record = detail::checked_range(memory, offset, bytes, "write", source != nullptr);
+  if (record == nullptr) return;
+  ++record->writes;
+  if (record->host != nullptr) {
+    std::memmove(record->host + offset, source, bytes);
+    return;
+  }
+  detail::queue_state& queue = record->owner->current_queue();
+  // The user may look at an exposed buffer through queues of their own, so such a write has to be complete.
+  if (!async && bytes <= detail::queue_resources::largest_small_write && !memory.exposed()) {
+    detail::write_small(*record, queue, offset, bytes, source);
+    ocl::detail::settle(queue);
+  } else {
+    detail::transfer(*record, queue, offset, bytes, const_cast<void*>(source), true, !async);
+  }
+}
+
+/// Works between any two domains and contexts, and on ranges that overlap.
+DANUBE_OUTLINE void memory_copy(const mem_handle& source, const mem_handle& destination, std::size_t source_offset,
+                                std::size_t destination_offset, std::size_t bytes) {
+  detail::buffer_record* const from = detail::checked_range(source, source_offset, bytes, "read");
+  detail::buffer_record* const to = detail::checked_range(destination, destination_offset, bytes, "write");
+  if (bytes == 0) return;
+  const std::uintptr_t read_at = from->origin + source_offset, written_at = to->origin + destination_offset;
+  const bool overlap = from->root == to->root && read_at < written_at + bytes && written_at < read_at + bytes;
+  const bool on_host = from->host != nullptr || to->host != nullptr;
+  if (on_host ? overlap && (from->host == nullptr || to->host == nullptr) : overlap || from->owner != to->owner) {
+    const bool same_device = *from->where == *to->where;
+    const mem_handle between = allocate(bytes, {same_device ? OPENCL_MEMORY : MAIN_MEMORY, *from->owner->self});
+    memory_copy(source, between, source_offset, 0, bytes);
+    memory_copy(between, destination, 0, destination_offset, bytes);
+  } else if (from->host != nullptr) {
+    memory_write(destination, destination_offset, bytes, from->host + source_offset);
+  } else if (to->host != nullptr) {
+    ++to->writes;
+    memory_read(source, source_offset, bytes, to->host + destination_offset);
+  } else {
+    ++to->writes;
+    detail::queue_state& queue = to->owner->current_queue();
+    {
+      detail::submission command(*to->owner, queue);
+      ocl::check(clEnqueueCopyBuffer(queue.raw(), command.use(*from), command.use(*to), source_offset,
+                                     destination_offset, bytes, 0, nullptr, nullptr),
+                 "copying a buffer");
+    }
+    ocl::detail::settle(queue);
+  }
+}
+
+DANUBE_OUTLINE void memory_fill_zero(const mem_handle& memory, std::size_t offset, std::size_t bytes) {
+  detail::buffer_record* const record = detail::checked_range(memory, offset, bytes, "clear");
+  if (record == nullptr) return;
+  ++record->writes;
+  if (record->host != nullptr) {
+    std::memset(record->host + offset, 0, bytes);
+    return;
+  }
+  detail::queue_state& queue = record->owner->current_queue();
+  const cl_uint zero = 0;
+  const std::size_t pattern = (offset | bytes) % sizeof zero == 0 ? sizeof zero : 1;
+  // In pieces, since drivers count the repetitions of a pattern in 32 bits.
+  constexpr std::size_t piece = std::size_t{1} << 30;
+  for (std::size_t done = 0; done < bytes; done += piece) {
+    ocl::check(clEnqueueFillBuffer(queue.raw(), detail::submission(*record->owner, queue).use(*record), &zero, pattern,
+                                   offset + done, bytes - done < piece ? bytes - done : piece, 0, nullptr, nullptr),
+               "clearing a buffer");
+  }
+  ocl::detail::settle(queue);
+}
+
+}  // namespace danube::backend

@@ -1,0 +1,67 @@
+// Compiled programs on disk. A file holds its whole key, the binary and a checksum; any defect makes it a miss.
+#pragma once
+
+#include <cstdint>
+#include <cstring>
+#include <string>
+#include <string_view>
+
+#include "danube/ocl/device.hpp"
+#include "danube/ocl/system.hpp"
+
+namespace danube::ocl::detail {
+
+DANUBE_OUTLINE std::uint64_t hash_bytes(std::string_view bytes) {
+  const auto mix = [](std::uint64_t hash, std::uint64_t word) {
+    hash = (hash ^ word) * 0x9e3779b97f4a7c15u;
+    return hash ^ hash >> 32;
+  };
+  std::uint64_t hash = bytes.size(), word = 0;
+  std::size_t at = 0;
+  for (; at + sizeof word <= bytes.size(); at += sizeof word) {
+    std::memcpy(&word, bytes.data() + at, sizeof word);
+    hash = mix(hash, word);
+  }
+  for (word = 0; at < bytes.size(); ++at) word = word << 8 | static_cast<unsigned char>(bytes[at]);
+  return mix(hash, word);
+}
+
+/// What the names of cache files begin with; empty if there is to be no cache.
+DANUBE_COLD std::string default_cache_path() {
+  if (const char* folder = std::getenv("DANUBE_CACHE_DIR")) return text(*folder == '\0' ? "" : "$0/", {folder});
+  if (const char* prefix = std::getenv("VIENNACL_CACHE_PATH")) return text("$0", {prefix});
+  return user_cache_folder();
+}
+
+class cache_entry {
+ public:
+  DANUBE_COLD cache_entry(const std::string& prefix, const device& target, const std::string& options,
+                          const std::string& source)
+      : key_(text("danube program 1\n$0\n$1\n$2\n$3\n$4\n$5",
+                  {target.name(), target.version(), target.driver_version(), options, source.size(), source})),
+        path_(text("$0$1.bin", {prefix, hash_bytes(key_)})) {}
+
+  /// The binary; empty on a miss.
+  DANUBE_COLD std::string load() const {
+    std::string contents = read_file(path_);
+    std::uint64_t checksum = 0;
+    if (contents.size() <= key_.size() + sizeof checksum) return {};
+    const std::size_t length = contents.size() - sizeof checksum;
+    std::memcpy(&checksum, contents.data() + length, sizeof checksum);
+    if (checksum != hash_bytes({contents.data(), length})) return {};
+    if (std::memcmp(contents.data(), key_.data(), key_.size()) != 0) return {};
+    return text("$0", {std::string_view(contents.data() + key_.size(), length - key_.size())});
+  }
+
+  DANUBE_COLD void store(const std::string& binary) const {
+    std::string contents = text("$0$1", {key_, binary});
+    const std::uint64_t checksum = hash_bytes(contents);
+    contents.append(reinterpret_cast<const char*>(&checksum), sizeof checksum);
+    replace_file(path_, contents);
+  }
+
+ private:
+  std::string key_, path_;
+};
+
+}  // namespace danube::ocl::detail

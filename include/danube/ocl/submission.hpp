@@ -1,0 +1,74 @@
+// What every command goes through, so that it runs after the earlier commands on its buffers, whatever their queue.
+#pragma once
+
+#include <cstdint>
+#include <cstring>
+
+#include "danube/ocl/context_state.hpp"
+
+namespace danube::ocl::detail {
+
+/// Memory that kernels can work on.
+struct buffer : counted {
+  context_state* owner = nullptr;
+  std::size_t bytes = 0;
+  handle<cl_mem> memory;              // null if there are no bytes, and for host memory until its first launch
+  std::uint64_t serial = 0;           // stands for `memory`; unlike its address, it is never reused
+  queue_state* last_queue = nullptr;  // guarded by the owner's submission mutex
+  char* host = nullptr;               // set if the contents live in host memory
+  bool mirrored = false;              // whether `memory` is a copy of the host memory, and not that memory itself
+
+  DANUBE_OUTLINE void set_memory(cl_mem owned) {
+    static std::atomic<std::uint64_t> last_serial{0};
+    memory = handle<cl_mem>(owned, owner->self);
+    serial = ++last_serial;
+  }
+};
+
+/// The right to enqueue one command. No blocking call may be made while it is held.
+class submission {
+ public:
+  submission(context_state& owner, queue_state& queue) : guard_(owner.submission_mutex), queue_(queue) {
+    if (queue.out_of_order) check(clEnqueueBarrierWithWaitList(queue.raw(), 0, nullptr, nullptr), "ordering a queue");
+  }
+
+  /// Declares that the command uses `operand`.
+  cl_mem use(buffer& operand) {
+    if (operand.last_queue != &queue_) take_over(operand);
+    return operand.memory.get();
+  }
+
+ private:
+  DANUBE_OUTLINE void take_over(buffer& operand) {
+    if (const queue_state* earlier = operand.last_queue) {
+      cl_event marker = nullptr;
+      check(clEnqueueMarkerWithWaitList(earlier->raw(), 0, nullptr, &marker), "ordering two queues");
+      clFlush(earlier->raw());
+      const cl_int status = clEnqueueBarrierWithWaitList(queue_.raw(), 1, &marker, nullptr);
+      clReleaseEvent(marker);
+      check(status, "ordering two queues");
+    }
+    operand.last_queue = &queue_;
+  }
+
+  lock guard_;
+  queue_state& queue_;
+};
+
+/// Orders `queue` behind the work on `operand`, for a blocking call that follows.
+DANUBE_OUTLINE cl_mem claim(buffer& operand, queue_state& queue) {
+  return submission(*operand.owner, queue).use(operand);
+}
+
+/// To be called after a command that was not waited for: during exit nothing may stay pending.
+inline void settle(const queue_state& queue) {
+  if (exiting.load(std::memory_order_relaxed)) clFinish(queue.raw());
+}
+
+/// To be called after a kernel's first launch, which is when CPU drivers compile it, on a thread of their own.
+DANUBE_COLD void settle_first_launch(const queue_state& queue) {
+  if (queue.owner.target.is_cpu()) clFinish(queue.raw());
+  drain_before_exit_handlers();
+}
+
+}  // namespace danube::ocl::detail

@@ -1,0 +1,98 @@
+// Everything that depends on the operating system: Linux, macOS and other POSIX systems.
+#pragma once
+
+#include <pthread.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#if defined(__linux__)
+#include <sys/syscall.h>
+#endif
+
+#include <cstdio>
+#include <cstdlib>
+#include <string>
+
+#include "danube/support/text.hpp"
+
+namespace danube::ocl::detail {
+
+inline long process_id() { return getpid(); }
+
+inline bool is_main_thread() {
+#if defined(__linux__)
+  return syscall(SYS_gettid) == getpid();
+#elif defined(__APPLE__)
+  return pthread_main_np() != 0;
+#else
+  return false;
+#endif
+}
+
+inline std::size_t processor_count() {
+  const long count = sysconf(_SC_NPROCESSORS_ONLN);
+  return count < 1 ? 1 : static_cast<std::size_t>(count);
+}
+
+/// Runs a task on a thread of its own, or at once if none can be started. Destruction waits for it.
+class helper_thread {
+ public:
+  helper_thread() = default;
+  helper_thread(const helper_thread&) = delete;
+  helper_thread& operator=(const helper_thread&) = delete;
+  ~helper_thread() {
+    if (started_) pthread_join(thread_, nullptr);
+  }
+
+  void run(void* (*task)(void*), void* data) {
+    started_ = pthread_create(&thread_, nullptr, task, data) == 0;
+    if (!started_) task(data);
+  }
+
+ private:
+  pthread_t thread_{};
+  bool started_ = false;
+};
+
+/// The library's folder within the user's cache folder, ending in a slash; empty if the user has none.
+DANUBE_COLD std::string user_cache_folder() {
+#if defined(__APPLE__)
+  const char* pattern = "$0/Library/Caches/danube/";
+#else
+  const char* pattern = "$0/.cache/danube/";
+#endif
+  const char* base = std::getenv("XDG_CACHE_HOME");
+  if (base != nullptr && *base == '/') {
+    pattern = "$0/danube/";
+  } else {
+    base = std::getenv("HOME");
+  }
+  return base != nullptr && *base != '\0' ? danube::detail::text(pattern, {base}) : std::string();
+}
+
+/// The contents of a file; empty if it cannot be read.
+DANUBE_COLD std::string read_file(const std::string& path) {
+  std::string contents;
+  if (std::FILE* file = std::fopen(path.c_str(), "rb")) {
+    char block[16384];
+    while (const std::size_t count = std::fread(block, 1, sizeof block, file)) contents.append(block, count);
+    std::fclose(file);
+  }
+  return contents;
+}
+
+/// Writes a private file whole or not at all, creating its folders.
+DANUBE_COLD void replace_file(const std::string& path, const std::string& contents) {
+  std::string draft = danube::detail::text("$0.XXXXXX", {path});
+  for (char* at = draft.data() + 1; *at != '\0'; ++at) {
+    if (*at != '/') continue;
+    *at = '\0';
+    mkdir(draft.c_str(), 0700);
+    *at = '/';
+  }
+  const int file = mkstemp(draft.data());
+  if (file < 0) return;
+  const bool whole = write(file, contents.data(), contents.size()) == static_cast<ssize_t>(contents.size());
+  if (close(file) != 0 || !whole || std::rename(draft.c_str(), path.c_str()) != 0) unlink(draft.c_str());
+}
+
+}  // namespace danube::ocl::detail
