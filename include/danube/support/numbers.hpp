@@ -35,6 +35,18 @@ struct real_of<std::complex<T>> {
 template <class T>
 using real_t = typename detail::real_of<T>::type;
 
+namespace detail {
+/// The value as a T, by way of T's real type if it is a real number.
+template <class T, class Value>
+constexpr T convert(const Value& value) {
+  if constexpr (std::is_arithmetic_v<Value>) {
+    return T(static_cast<real_t<T>>(value));
+  } else {
+    return static_cast<T>(value);
+  }
+}
+}  // namespace detail
+
 enum class element_type : std::uint8_t { i8, u8, i16, u16, i32, u32, i64, u64, f32, f64, c32, c64 };
 
 template <class T>

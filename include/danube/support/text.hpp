@@ -18,7 +18,8 @@ class text_piece {
   text_piece(std::string_view chars) : chars_(chars.empty() ? "" : chars.data()), length_(chars.size()) {}
   text_piece(const std::string& chars) : chars_(chars.data()), length_(chars.size()) {}
   template <class Integer, std::enable_if_t<std::is_integral_v<Integer>, int> = 0>
-  text_piece(Integer number) : length_(static_cast<unsigned long long>(number)), is_signed_(std::is_signed_v<Integer>) {}
+  text_piece(Integer number)
+      : length_(static_cast<unsigned long long>(number)), is_signed_(std::is_signed_v<Integer>) {}
 
   DANUBE_COLD void append_to(std::string& out) const {
     if (chars_ == nullptr) {

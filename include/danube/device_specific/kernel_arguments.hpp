@@ -1,0 +1,158 @@
+// Turns a kernel plan into the arguments of a launch and the key under which its kernel is kept.
+#pragma once
+
+#include <cstring>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "danube/device_specific/kernel_plan.hpp"
+#include "danube/device_specific/launch.hpp"
+
+namespace danube::device_specific {
+
+/// How a loop walks the entries: along `size` neighbours, in each of `lines` lines.
+struct traversal {
+  bool along_rows = false;  ///< Whether a line is a row, as opposed to a column.
+  bool has_lines = false;   ///< Whether the kernel has a second index.
+  std::size_t size = 0, lines = 1;
+
+  std::size_t step(const scheduler::placement& at) const { return along_rows ? at.col_step : at.row_step; }
+  std::size_t line_step(const scheduler::placement& at) const { return along_rows ? at.row_step : at.col_step; }
+};
+
+/// Whether the instruction walks a placement.
+inline bool is_placed(const instruction& step) {
+  using scheduler::op;
+  return step.when == stage::loop && (step.code == op::view || step.code == op::store || step.code == op::index);
+}
+
+/// Follows the layout of the first matrix written or, failing that, read.
+DANUBE_OUTLINE traversal natural_traversal(const kernel_plan& plan, std::size_t rows, std::size_t cols) {
+  traversal walk;
+  walk.along_rows = cols > 1;
+  for (int i = plan.used.count - 1, has_store = 0; i >= 0 && rows > 1 && cols > 1; --i) {
+    const scheduler::placement& at = plan.origin[i]->value.at;
+    if (!is_placed(plan.code[i]) || at.row_step == 0 || at.col_step == 0) continue;
+    const bool is_store = plan.code[i].code == scheduler::op::store;
+    if (is_store || has_store == 0) walk.along_rows = at.col_step <= at.row_step;
+    has_store += is_store ? 1 : 0;
+  }
+  walk.size = walk.along_rows ? cols : rows;
+  walk.lines = walk.along_rows ? rows : cols;
+  walk.has_lines = true;
+  return walk;
+}
+
+/// Launches that can be repeated without planning them again, and whatever holds their buffers.
+struct recording {
+  struct launch {
+    backend::compiled_kernel* kernel;
+    std::size_t groups, group_size;
+    std::vector<backend::argument> arguments;
+  };
+  std::vector<launch> launches;
+  std::vector<scheduler::tree> operands;
+  /// False once something has run that is not among the launches.
+  bool is_complete = true;
+};
+
+class kernel_arguments {
+ public:
+  kernel_arguments(const kernel_arguments&) = delete;
+  kernel_arguments& operator=(const kernel_arguments&) = delete;
+  ~kernel_arguments() = default;
+
+  /// Binds the plan's operands and completes its instructions. `frame` tells apart the kernels of one plan.
+  DANUBE_OUTLINE kernel_arguments(kernel_plan& plan, const traversal& walk, std::initializer_list<char> frame) {
+    using scheduler::op;
+    remember(frame.begin(), frame.size());
+    remember(&plan.guard, sizeof plan.guard);
+    remember(&plan.used.count, sizeof plan.used.count);
+    for (int i = 0; i < plan.used.count; ++i) {
+      instruction& step = plan.code[i];
+      const scheduler::node& from = *plan.origin[i];
+      if (step.code == op::view || step.code == op::store) {
+        step.buffer = bind_buffer(from.value.memory);
+        add("long", "offset", as_long(from.value.at.offset), i);
+      } else if (step.code == op::index) {
+        add("long", "offset", as_long(from.value.at.offset), i);
+      } else if (step.code == op::constant) {
+        add(opencl_name(step.type), "v", {from.constant, size_of(step.type)}, i);
+      } else if (step.code == op::sparse_product) {
+        const scheduler::row_loop& loop = kernel_plan::loop_of(from);
+        remember(&loop.id, sizeof loop.id);
+        for (const auto& given : loop.parameters) add(given.type.c_str(), given.name.c_str(), given.argument(), i);
+      }
+      if (is_placed(step)) bind_steps(step, from.value.at, walk, i);
+    }
+    remember(plan.code, sizeof(instruction) * static_cast<std::size_t>(plan.used.count));
+  }
+
+  /// Adds the parameter `name`, or `name_<owner>`, and returns its position.
+  DANUBE_OUTLINE std::size_t add(const char* type, const char* name, const backend::argument& value, int owner = -1) {
+    values_[count_] = value;
+    names_[count_] = {type, name, owner};
+    return count_++;
+  }
+
+  void replace(std::size_t position, const backend::argument& value) { values_[position] = value; }
+
+  std::string_view key() const { return {key_, key_size_}; }
+
+  void launch(backend::compiled_kernel& kernel, std::size_t groups, const profile& device,
+              recording* notes = nullptr) const {
+    backend::launch(kernel, groups, device.group_size, values_, count_);
+    if (notes != nullptr) notes->launches.push_back({&kernel, groups, device.group_size, {values_, values_ + count_}});
+  }
+
+  DANUBE_COLD std::string declarations() const {
+    std::string text;
+    for (std::size_t i = 0; i < count_; ++i) {
+      const declaration& name = names_[i];
+      detail::append(text, name.owner < 0 ? "$0$1 $2" : "$0$1 $2_$3",
+                     {i == 0 ? "" : ", ", name.type, name.name, name.owner});
+    }
+    return text;
+  }
+
+ private:
+  struct declaration {
+    const char* type;
+    const char* name;
+    int owner;
+  };
+
+  void remember(const void* bytes, std::size_t count) {
+    std::memcpy(key_ + key_size_, bytes, count);
+    key_size_ += count;
+  }
+
+  // A buffer is passed once, however many views use it: each one costs the driver time.
+  std::uint8_t bind_buffer(const backend::mem_handle& memory) {
+    for (std::uint8_t known = 0; known < buffer_count_; ++known) {
+      if (*buffers_[known] == memory) return known;
+    }
+    buffers_[buffer_count_] = &memory;
+    add("global char*", "buffer", memory, buffer_count_);
+    return buffer_count_++;
+  }
+
+  void bind_steps(instruction& step, const scheduler::placement& at, const traversal& walk, int owner) {
+    const std::size_t distance = walk.step(at);
+    step.step = distance == 1 ? spacing::adjacent : distance == 0 ? spacing::repeated : spacing::strided;
+    if (step.step == spacing::strided) add("long", "step", as_long(distance), owner);
+    if (walk.has_lines) add("long", "line_step", as_long(walk.line_step(at)), owner);
+  }
+
+  static constexpr std::size_t capacity = kernel_plan::max_argument_bytes / 8 + 12;
+  backend::argument values_[capacity];
+  declaration names_[capacity];
+  std::size_t count_ = 0;
+  const backend::mem_handle* buffers_[capacity];
+  std::uint8_t buffer_count_ = 0;
+  char key_[32 + kernel_plan::capacity * (sizeof(instruction) + 8)];
+  std::size_t key_size_ = 0;
+};
+
+}  // namespace danube::device_specific

@@ -1,0 +1,73 @@
+// Launches the kernels that are written by hand rather than generated.
+#pragma once
+
+#include <cstring>
+#include <initializer_list>
+#include <string>
+#include <string_view>
+
+#include "danube/backend/launch.hpp"
+#include "danube/device_specific/element_source.hpp"
+#include "danube/device_specific/prelude.hpp"
+
+namespace danube::device_specific {
+
+/// OpenCL C that sees the prelude and the element type `T`, with its real type `REAL`, `IS_COMPLEX`, `IS_INTEGER`,
+/// `IS_DOUBLE` and `MULTIPLY(a, b)`. A kernel's name must be unique in the library.
+struct program_source {
+  const char* text;
+  const program_source* uses = nullptr;  ///< Functions that the text calls.
+};
+
+/// Loads of data that is read once, which should not push other data out of the caches.
+inline constexpr program_source streamed_loads{R"cl(
+#if NVIDIA_SHAPE
+static uint streamed_uint(global const uint* at) { uint v; asm("ld.global.cs.u32 %0, [%1];" : "=r"(v) : "l"(at)); return v; }
+static T STREAMED(global const T* at) {
+  union { T value; uint word; ulong words[2]; } v;
+  if (sizeof(T) < 4) return *at;
+  if (sizeof(T) == 4) v.word = streamed_uint((global const uint*)at);
+  if (sizeof(T) == 8) asm("ld.global.cs.u64 %0, [%1];" : "=l"(v.words[0]) : "l"(at));
+  if (sizeof(T) == 16) asm("ld.global.cs.v2.u64 {%0, %1}, [%2];" : "=l"(v.words[0]), "=l"(v.words[1]) : "l"(at));
+  return v.value;
+}
+#else
+#define streamed_uint(at) (*(at))
+#define STREAMED(at) (*(at))
+#endif
+)cl"};
+
+DANUBE_COLD std::string type_macros(element_type type, function_library& functions) {
+  return detail::text(
+      "#define T $0\n#define REAL $1\n#define IS_COMPLEX $2\n#define IS_INTEGER $3\n#define IS_DOUBLE $4\n#define "
+      "MULTIPLY $5\n",
+      {opencl_name(type), opencl_name(real_type(type)), is_complex(type), is_integer(type), needs_double(type),
+       functions.multiplication(type)});
+}
+
+inline constexpr const char* end_of_type_macros =
+    "#undef T\n#undef REAL\n#undef IS_COMPLEX\n#undef IS_INTEGER\n#undef IS_DOUBLE\n#undef MULTIPLY\n";
+
+DANUBE_COLD std::string complete_source(const context& ctx, const program_source& program, element_type type) {
+  function_library functions;
+  const std::string macros = type_macros(type, functions);
+  std::string text;
+  for (const program_source* part = &program; part != nullptr; part = part->uses) text.insert(0, part->text);
+  return detail::text("$0$1$2$3", {prelude(ctx), functions.source(), macros, text});
+}
+
+/// Runs the kernel `name` of the program in `groups` groups of the profile's size.
+DANUBE_OUTLINE void launch(const context& ctx, const program_source& program, const char* name, element_type type,
+                           std::size_t groups, std::initializer_list<backend::argument> arguments) {
+  char letters[64] = {'h', static_cast<char>(type)};
+  std::strncpy(letters + 2, name, sizeof letters - 3);
+  const std::string_view key(letters, 2 + std::strlen(letters + 2));
+  backend::compiled_kernel* kernel = backend::find_kernel(ctx, key);
+  if (kernel == nullptr) kernel = &backend::build_kernel(ctx, key, complete_source(ctx, program, type), name);
+  backend::launch(*kernel, groups, profile_of(ctx).group_size, arguments.begin(), arguments.size());
+}
+
+/// A size or an offset as the `long` that kernels take.
+inline cl_long as_long(std::size_t value) { return static_cast<cl_long>(value); }
+
+}  // namespace danube::device_specific

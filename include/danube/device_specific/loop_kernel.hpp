@@ -1,0 +1,111 @@
+// Chooses the traversal and the launch sizes of a kernel plan, and runs it.
+#pragma once
+
+#include "danube/device_specific/kernel_arguments.hpp"
+#include "danube/device_specific/loop_source.hpp"
+#include "danube/scheduler/build.hpp"
+
+namespace danube::device_specific {
+
+/// One line if every operand runs on from each line into the next.
+DANUBE_OUTLINE traversal loop_traversal(const kernel_plan& plan) {
+  traversal walk = natural_traversal(plan, plan.used.rows, plan.used.cols);
+  for (int i = 0; i < plan.used.count && walk.lines > 1; ++i) {
+    const scheduler::placement& at = plan.origin[i]->value.at;
+    if (is_placed(plan.code[i]) && walk.line_step(at) != walk.step(at) * walk.size) return walk;
+  }
+  return {walk.along_rows, false, walk.size * walk.lines, 1};
+}
+
+/// How a loop is cut into tiles and dealt to groups. It depends on nothing but sizes, types and the device, so that
+/// sums are repeatable.
+struct tiling {
+  /// As many partial results as `backend::zeroed_scratch` holds.
+  static constexpr std::size_t max_partials = 8000;
+
+  std::size_t lanes = 1, tiles = 0, groups = 1;
+  unsigned shift = 0;  ///< On a GPU, a tile is 2^shift entries along a line.
+  bool has_epilogue = false;
+
+  DANUBE_OUTLINE tiling(const kernel_plan& plan, const traversal& walk, const profile& device) {
+    bool has_product = false, crosses_lines = false;
+    std::size_t loaded_bytes = 1;
+    for (int i = 0; i < plan.used.count; ++i) {
+      const instruction& step = plan.code[i];
+      const scheduler::placement& at = plan.origin[i]->value.at;
+      has_epilogue = has_epilogue || step.when == stage::epilogue;
+      has_product = has_product || step.code == scheduler::op::sparse_product;
+      if (!is_placed(step) || step.code == scheduler::op::index) continue;
+      crosses_lines = crosses_lines || (walk.line_step(at) != 0 && walk.line_step(at) < walk.step(at));
+      if (step.code == scheduler::op::view) loaded_bytes += size_of(step.type);
+    }
+    if (device.is_cpu()) {
+      cut_for_cpu(walk, device, has_product);
+    } else {
+      lanes = has_product || loaded_bytes > 64 ? 1 : loaded_bytes > 32 ? 2 : loaded_bytes > 8 ? 4 : 8;
+      cut_for_gpu(walk, device, crosses_lines);
+    }
+    if (groups > tiles) groups = tiles;
+    if (has_epilogue && groups > max_partials) groups = max_partials;
+    if (groups == 0) groups = 1;
+  }
+
+ private:
+  void cut_for_cpu(const traversal& walk, const profile& device, bool has_product) {
+    lanes = 128;
+    tiles = divide_up(walk.size, lanes) * divide_up(walk.lines, cpu_tile_lines);
+    const std::size_t entries = walk.size * walk.lines;
+    groups = device.groups_for(has_product ? entries : entries / 4);
+    // Short chunks also keep the rounding error of long sums down.
+    if (entries >> 17U > groups) groups = entries >> 17U;
+  }
+
+  void cut_for_gpu(const traversal& walk, const profile& device, bool crosses_lines) {
+    if (walk.has_lines) {
+      const std::size_t widest = crosses_lines && walk.lines > 8 && device.group_size > 16 ? 16 : device.group_size;
+      shift = covering_shift(walk.size, widest);
+      tiles =
+          divide_up(walk.size, std::size_t{1} << shift) * divide_up(walk.lines, (device.group_size >> shift) * lanes);
+    } else {
+      tiles = divide_up(walk.size, device.group_size * lanes);
+    }
+    // A group for each tile streams best, but a group that must hand on its totals should take many.
+    groups = has_epilogue ? device.resident_groups() : (std::size_t{1} << 31U) / device.group_size;
+  }
+};
+
+DANUBE_OUTLINE void run_loop(kernel_plan& plan, const context& ctx, recording* notes) {
+  const profile device = profile_of(ctx);
+  const traversal walk = loop_traversal(plan);
+  const tiling cut(plan, walk, device);
+  kernel_arguments arguments(plan, walk, {'l', walk.has_lines, plan.used.has_loop, static_cast<char>(cut.lanes)});
+  arguments.add("long", "size", as_long(walk.size));
+  const std::size_t tiles_at = arguments.add("long", "tiles", as_long(cut.tiles));
+  if (walk.has_lines) {
+    arguments.add("long", "lines", as_long(walk.lines));
+    arguments.add("uint", "shift", cut.shift);
+  }
+  const bool has_partials = cut.has_epilogue && cut.groups > 1;
+  const bool launches_twice = has_partials && !device.has_device_fence();
+  backend::mem_handle scratch;
+  if (launches_twice)
+    scratch = backend::allocate(8 + cut.groups * kernel_plan::max_reduction_bytes, ctx.opencl_context());
+  if (cut.has_epilogue) {
+    arguments.add("long", "partials", as_long(cut.groups));
+    arguments.add("global char*", "scratch", has_partials && !launches_twice ? backend::zeroed_scratch(ctx) : scratch);
+  }
+
+  backend::compiled_kernel* kernel = backend::find_kernel(ctx, arguments.key());
+  if (kernel == nullptr) {
+    const std::string source = loop_source(ctx, plan, walk).write(ctx, arguments, cut.lanes, cut.has_epilogue);
+    kernel = &backend::build_kernel(ctx, arguments.key(), source, "statements");
+  }
+  arguments.launch(*kernel, cut.groups, device, notes);
+  if (launches_twice) {
+    arguments.replace(tiles_at, as_long(0));
+    arguments.launch(*kernel, 1, device, notes);
+    if (notes != nullptr) notes->operands.push_back(scheduler::leaf({scratch, element_type::u8, {}, {}}));
+  }
+}
+
+}  // namespace danube::device_specific

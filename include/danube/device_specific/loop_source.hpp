@@ -1,0 +1,152 @@
+// Writes the kernel of a plan: prologue, loop and epilogue.
+#pragma once
+
+#include <string>
+
+#include "danube/device_specific/reduction_source.hpp"
+#include "danube/device_specific/value_source.hpp"
+
+namespace danube::device_specific {
+
+/// The lines in a CPU's tile: enough to use up the cache lines of an operand that lies the other way.
+inline constexpr std::size_t cpu_tile_lines = 16;
+
+// An item takes LANES entries of a tile. On a GPU they lie a group apart, and are all loaded before any is used. On a
+// CPU they are neighbours in one loop that vectorises, each with running totals of its own.
+inline constexpr const char* lane_source = R"cl(
+#define LANES $0
+#define HAS_LINES $1
+#if CPU_SHAPE
+#define I (first + lane)
+#define ANY_LANE for (int lane = 0; lane < live; ++lane)
+#define EACH_LANE INDEPENDENT ANY_LANE
+#define THEN
+#define HELD 0
+#define HELD_LANES 1
+#define KEPT lane
+#define KEPT_LANES LANES
+#if HAS_LINES
+#define TILE \
+  const long across = (size + LANES - 1) / LANES, first = tile % across * LANES, line = tile / across * $2; \
+  const int live = (int)min(size - first, (long)LANES); \
+  for (long J = line; J < min(line + $2, lines); ++J)
+#else
+#define TILE const long first = tile * LANES; const int live = (int)min(size - first, (long)LANES);
+#endif
+#else
+#if HAS_LINES
+#define I first
+#define J (line + lane * (GROUP >> shift))
+#define LIVE (I < size && J < lines)
+#define TILE \
+  const long across = ((size - 1) >> shift) + 1, down = tile / across; \
+  const long first = ((tile - down * across) << shift) + (ITEM & ((1 << shift) - 1)); \
+  const long line = down * (GROUP >> shift) * LANES + (ITEM >> shift);
+#else
+#define I (first + lane * GROUP)
+#define LIVE (I < size)
+#define TILE const long first = tile * (GROUP * LANES) + ITEM;
+#endif
+#define EACH_LANE UNROLL for (int lane = 0; lane < LANES; ++lane) if (LIVE)
+#define ANY_LANE EACH_LANE
+#define THEN } EACH_LANE {
+#define HELD lane
+#define HELD_LANES LANES
+#define KEPT 0
+#define KEPT_LANES 1
+#endif
+)cl";
+
+class loop_source {
+ public:
+  DANUBE_COLD loop_source(const context& ctx, const kernel_plan& plan, const traversal& walk)
+      : plan_(plan), walk_(walk), values_(ctx, plan, walk) {}
+
+  DANUBE_COLD std::string write(const context& ctx, const kernel_arguments& arguments, std::size_t lanes,
+                                bool has_epilogue) {
+    mark_needed();
+    for (int value = 0; value < plan_.used.count; ++value) place(value);
+    std::string out = prelude(ctx);
+    detail::append(out, lane_source, {lanes, walk_.has_lines, cpu_tile_lines});
+    out += values_.functions.source();
+    if (has_epilogue) out += reductions_.definitions();
+    detail::append(out, "KERNEL statements($0) {\n", {arguments.declarations()});
+    if (local_bytes_ > 0) detail::append(out, "  local ulong2 staging[$0];\n", {divide_up(local_bytes_, 16)});
+    if (has_epilogue) out += "  local totals shared[SHARED_TOTALS];\n  local int is_last;\n";
+    detail::append(out, "$0$1$2", {values_.pointers(), prologue_, reductions_.accumulators});
+    if (plan_.used.has_loop) {
+      detail::append(out, "  FOR_EACH_TILE(tile, tiles) { TILE {\n$0  EACH_LANE {\n$1  THEN\n$2  }\n  } }\n",
+                     {tile_, loads_, loop_});
+    }
+    if (has_epilogue) {
+      detail::append(out, "$0  if (ITEM != 0) return;\n$1$2$3",
+                     {reductions_.finish(), reductions_.results, epilogue_, scalar_stores_});
+    }
+    out += "}\n";
+    return out;
+  }
+
+ private:
+  // Finds what the loop needs at its own index. The operand of a gather is instead computed where it is read, and a
+  // scalar that only the epilogue needs waits until then rather than hold a register.
+  DANUBE_COLD void mark_needed() {
+    using scheduler::op;
+    bool gathered[kernel_plan::capacity] = {};
+    if (plan_.guard != kernel_plan::refused) needed_[plan_.guard] = true;
+    for (int value = plan_.used.count - 1; value >= 0; --value) {
+      const instruction& step = plan_.code[value];
+      const bool is_root = (step.code == op::store && step.when == stage::loop) || scheduler::is_reduction(step.code);
+      needed_[value] = needed_[value] || is_root || (gathered[value] && step.when == stage::prologue);
+      for (int k = 0; k < step.operand_count; ++k) {
+        const bool gathers = k == 0 && (step.code == op::gather || step.code == op::sparse_product);
+        if (gathered[value] || (needed_[value] && gathers)) gathered[step.operands[k]] = true;
+        if (needed_[value] && !gathers) needed_[step.operands[k]] = true;
+      }
+    }
+  }
+
+  DANUBE_COLD void place(int value) {
+    using scheduler::op;
+    const instruction& step = plan_.code[value];
+    if (step.code == op::store) {
+      detail::append(step.when == stage::loop ? loop_ : scalar_stores_, "  $0 = $1;\n",
+                     {values_.entry(value, "I"), values_.variable(step.operands[0])});
+    } else if (scheduler::is_reduction(step.code)) {
+      reductions_.add(plan_, value, values_.variable(step.operands[0]), loop_);
+    } else if (step.when != stage::loop) {
+      values_.define(needed_[value] ? prologue_ : epilogue_, value);
+      if (value == plan_.guard) detail::append(prologue_, "  if (v_$0 == 0) return;\n", {value});
+    } else if (!needed_[value]) {
+      return;
+    } else if (step.code == op::view) {
+      detail::append(tile_, "  $0 v_$1[HELD_LANES];\n", {opencl_name(step.type), value});
+      detail::append(loads_, "  v_$0[HELD] = $1;\n", {value, values_.entry(value, "I")});
+    } else if (step.code == op::sparse_product) {
+      place_product(value);
+    } else {
+      values_.define(loop_, value);
+    }
+  }
+
+  DANUBE_COLD void place_product(int value) {
+    const instruction& step = plan_.code[value];
+    const scheduler::row_loop& rows = kernel_plan::loop_of(*plan_.origin[value]);
+    if (rows.local_bytes > local_bytes_) local_bytes_ = rows.local_bytes;
+    detail::append(tile_, "  $0 v_$1[LANES];\n  {\n$2#define sum v_$1\n#define X(j) $3\n",
+                   {opencl_name(step.type), value, type_macros(step.type, values_.functions),
+                    values_.from_memory(step.operands[0], "j")});
+    for (const auto& given : rows.parameters)
+      detail::append(tile_, "  $0 $1 = $1_$2;\n", {given.type, given.name, value});
+    detail::append(tile_, "$0\n#undef X\n#undef sum\n$1  }\n", {rows.source, end_of_type_macros});
+  }
+
+  const kernel_plan& plan_;
+  const traversal& walk_;
+  value_source values_;
+  reduction_source reductions_;
+  bool needed_[kernel_plan::capacity] = {};
+  std::size_t local_bytes_ = 0;
+  std::string prologue_, tile_, loads_, loop_, epilogue_, scalar_stores_;
+};
+
+}  // namespace danube::device_specific

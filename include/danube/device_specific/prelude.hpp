@@ -1,0 +1,57 @@
+// The OpenCL C that every library kernel begins with: loop shapes and whatever differs between vendors.
+#pragma once
+
+#include <string>
+
+#include "danube/device_specific/profile.hpp"
+#include "danube/support/numbers.hpp"
+#include "danube/support/text.hpp"
+
+namespace danube::device_specific {
+
+// Contraction is off so that a value has the same bits in whichever kernel, fused or not, computes it.
+inline constexpr const char* common_prelude = R"cl(
+#pragma OPENCL FP_CONTRACT OFF
+#define GROUP $0
+#define CPU_SHAPE $1
+#define NVIDIA_SHAPE $2
+#define KERNEL kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
+#define UNROLL _Pragma("unroll")
+#define GROUP_ID ((long)get_group_id(0))
+#define GROUPS ((long)get_num_groups(0))
+#if CPU_SHAPE
+#define ITEM 0
+#define SYNC
+#ifdef __clang__
+#define INDEPENDENT _Pragma("clang loop vectorize(assume_safety) unroll(disable)")
+#else
+#define INDEPENDENT
+#endif
+#define FOR_EACH_TILE(i, count) \
+  for (long i = (count) * GROUP_ID / GROUPS, i##_end = (count) * (GROUP_ID + 1) / GROUPS; i < i##_end; ++i)
+#define FOR_EACH(i, count) FOR_EACH_TILE(i, count)
+#else
+#define ITEM ((int)get_local_id(0))
+#define SYNC barrier(CLK_LOCAL_MEM_FENCE)
+#define FOR_EACH_TILE(i, count) for (long i = GROUP_ID; i < (count); i += GROUPS)
+#define FOR_EACH(i, count) for (long i = GROUP_ID * GROUP + ITEM; i < (count); i += GROUPS * GROUP)
+#endif
+#if NVIDIA_SHAPE
+#define DEVICE_FENCE asm volatile("$3;" ::: "memory")
+#else
+#define DEVICE_FENCE mem_fence(CLK_GLOBAL_MEM_FENCE)
+#endif
+)cl";
+
+DANUBE_COLD std::string prelude(const context& ctx) {
+  const ocl::context& opencl = ctx.opencl_context();
+  const profile device = profile_of(ctx);
+  std::string source;
+  if (opencl.current_device().double_support()) ocl::append_double_precision_pragma<double>(opencl, source);
+  const char* fence = opencl.current_device().nvidia_compute_capability() >= 70 ? "fence.acq_rel.gpu" : "membar.gl";
+  detail::append(source, common_prelude,
+                 {device.group_size, device.is_cpu(), device.shape == kernel_shape::nvidia, fence});
+  return source;
+}
+
+}  // namespace danube::device_specific

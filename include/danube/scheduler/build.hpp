@@ -1,0 +1,163 @@
+// Builds statement trees. Shapes and contexts are checked here, before anything runs.
+#pragma once
+
+#include <cstring>
+#include <memory>
+#include <stdexcept>
+#include <string>
+
+#include "danube/scheduler/node.hpp"
+#include "danube/support/text.hpp"
+
+namespace danube::scheduler {
+
+DANUBE_COLD std::string describe(const shape& extent) {
+  const char* patterns[] = {"a scalar", "a vector of size $0", "a $0 x $1 matrix"};
+  return detail::text(patterns[extent.rank], {extent.rows, extent.cols});
+}
+
+[[noreturn]] DANUBE_COLD void fail_shapes(const char* operation, const shape& a, const shape& b) {
+  detail::fail<std::invalid_argument>("size mismatch in $0: $1 and $2", {operation, describe(a), describe(b)});
+}
+
+inline void require_same_shape(const char* operation, const shape& a, const shape& b) {
+  if (a != b) fail_shapes(operation, a, b);
+}
+
+DANUBE_OUTLINE void require_same_context(const context* a, const context* b) {
+  if (a == b || a == nullptr || b == nullptr || &a->state() == &b->state()) return;
+  detail::fail<std::invalid_argument>(
+      "the operands live in different OpenCL contexts; move one with switch_memory_context");
+}
+
+DANUBE_OUTLINE std::shared_ptr<node> new_node(op code, element_type type, const shape& extent) {
+  auto made = std::make_shared<node>();
+  made->code = code;
+  made->value.type = type;
+  made->value.extent = extent;
+  return made;
+}
+
+DANUBE_OUTLINE tree leaf(view operand) {
+  auto made = new_node(op::view, operand.type, operand.extent);
+  made->value.memory = std::move(operand.memory);
+  made->value.at = operand.at;
+  if (!operand.extent.empty() || !made->value.memory.empty()) made->home = &made->value.memory.context();
+  return tree(std::move(made));
+}
+
+DANUBE_OUTLINE tree constant(element_type type, const void* bytes) {
+  auto made = new_node(op::constant, type, {});
+  std::memcpy(made->constant, bytes, size_of(type));
+  return tree(std::move(made));
+}
+
+template <class T>
+tree constant(const T& value) {
+  return constant(element_type_of<T>(), &value);
+}
+
+/// Entry (i, j) is the 64-bit integer `at.offset + i * at.row_step + j * at.col_step`.
+DANUBE_OUTLINE tree indices(const shape& extent, const placement& at) {
+  auto made = new_node(op::index, element_type::i64, extent);
+  made->value.at = at;
+  return tree(std::move(made));
+}
+
+/// Any node with children. `home` is where the attachment's own operand lives, if it has one.
+DANUBE_OUTLINE tree branch(op code, element_type type, const shape& extent, tree a, tree b = {}, tree c = {},
+                           std::shared_ptr<const attachment> attached = {}, const context* home = nullptr) {
+  auto made = new_node(code, type, extent);
+  made->plain = is_element_wise(code) || code == op::fill;
+  made->children[0] = std::move(a);
+  made->children[1] = std::move(b);
+  made->children[2] = std::move(c);
+  made->attached = std::move(attached);
+  made->home = home;
+  for (const tree& child : made->children) {
+    if (!child) break;
+    require_same_context(made->home, child->home);
+    // The result lives where its first vector or matrix does, rather than with a scalar factor.
+    const bool follows_scalar = made->children[0]->rank() < child->rank();
+    if (child->home != nullptr && (made->home == nullptr || follows_scalar)) made->home = child->home;
+    made->plain = made->plain && child->plain;
+    made->weight += child->weight;
+  }
+  if (made->weight > 1U << 24U) made->weight = 1U << 24U;
+  return tree(std::move(made));
+}
+
+/// An element-wise operation; scalars stand for every entry.
+DANUBE_OUTLINE tree element_wise(op code, element_type type, tree a, tree b = {}, tree c = {}) {
+  shape extent = a->extent();
+  for (const node* other : {b.get(), c.get()}) {
+    if (other == nullptr || other->rank() == 0) continue;
+    if (extent.rank != 0) require_same_shape("an element-wise operation", extent, other->extent());
+    extent = other->extent();
+  }
+  return branch(code, type, extent, std::move(a), std::move(b), std::move(c));
+}
+
+DANUBE_OUTLINE tree cast(element_type type, tree operand) {
+  return operand->type() == type ? operand : element_wise(op::cast, type, std::move(operand));
+}
+
+/// The scalar as every entry of the shape.
+DANUBE_OUTLINE tree fill(const shape& extent, tree scalar) {
+  const element_type type = scalar->type();
+  return branch(op::fill, type, extent, std::move(scalar));
+}
+
+DANUBE_OUTLINE tree reduction(op code, element_type type, tree operand) {
+  return branch(code, type, {}, std::move(operand));
+}
+
+/// The same tree, whose value belongs in `ctx` unless it meets an operand with memory.
+DANUBE_OUTLINE tree preferring(const context& ctx, const tree& operand) {
+  auto made = std::make_shared<node>(*operand);
+  made->value.memory = backend::allocate(0, ctx);
+  return tree(std::move(made));
+}
+
+class stored_map : public attachment {
+ public:
+  explicit stored_map(const index_map& stored) : map(stored) {}
+  index_map map;
+};
+
+/// The operand seen through the map once it has been stored, so that entries used many times are computed once.
+DANUBE_OUTLINE tree reindex_stored(tree operand, const index_map& map) {
+  if (operand->code == op::view) return leaf(operand->value.mapped(map));
+  const element_type type = operand->type();
+  return branch(op::reindex, type, map.to, std::move(operand), {}, {}, std::make_shared<stored_map>(map));
+}
+
+/// The operand seen through the map, which moves down to the leaves and so costs nothing.
+DANUBE_OUTLINE tree reindex(const tree& operand, const index_map& map) {
+  if (!operand || operand->rank() == 0) return operand;
+  const node& at = *operand;
+  if (at.code == op::index) return indices(map.to, map.apply(at.value.at));
+  if (!is_element_wise(at.code) && at.code != op::fill) return reindex_stored(operand, map);
+  return branch(at.code, at.type(), map.to, reindex(at.children[0], map), reindex(at.children[1], map),
+                reindex(at.children[2], map));
+}
+
+/// `target = value` with the value converted to the target's type.
+DANUBE_OUTLINE assignment assign(tree target, tree value) {
+  require_same_shape("an assignment", target->extent(), value->extent());
+  require_same_context(target->home, value->home);
+  const view& to = target->value;
+  if ((to.extent.rows > 1 && to.at.row_step == 0 && to.extent.cols > 0) ||
+      (to.extent.cols > 1 && to.at.col_step == 0 && to.extent.rows > 0)) {
+    detail::fail<std::invalid_argument>("cannot assign to a view of stride 0, whose entries coincide");
+  }
+  const element_type type = target->type();
+  return {std::move(target), cast(type, std::move(value))};
+}
+
+/// Where the value of the node belongs.
+DANUBE_OUTLINE context context_of(const node& operand) {
+  return operand.home != nullptr ? *operand.home : operand.value.memory.context();
+}
+
+}  // namespace danube::scheduler

@@ -1,0 +1,100 @@
+// The plain, immutable tree that every expression builds. It shares ownership of its operands' memory, so a stored
+// expression never dangles.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <utility>
+
+#include "danube/scheduler/operation.hpp"
+#include "danube/scheduler/view.hpp"
+
+namespace danube::scheduler {
+
+struct node;
+class row_loop;
+
+/// A shared pointer to a node, whose counting is compiled once instead of at every operator of a program.
+class tree {
+ public:
+  tree() = default;
+  explicit tree(std::shared_ptr<const node> root) noexcept : root_(std::move(root)) {}
+  DANUBE_OUTLINE tree(const tree&) noexcept = default;
+  tree(tree&&) noexcept = default;
+  DANUBE_OUTLINE tree& operator=(const tree&) noexcept = default;
+  DANUBE_OUTLINE tree& operator=(tree&&) noexcept = default;
+  DANUBE_OUTLINE ~tree() = default;
+
+  explicit operator bool() const { return root_ != nullptr; }
+  const node& operator*() const { return *root_; }
+  const node* operator->() const { return root_.get(); }
+  const node* get() const { return root_.get(); }
+
+ private:
+  std::shared_ptr<const node> root_;
+};
+
+/// What a node holds besides its children.
+class attachment {
+ public:
+  attachment() = default;
+  attachment(const attachment&) = delete;
+  attachment& operator=(const attachment&) = delete;
+  virtual ~attachment() = default;
+
+  /// Whether an operand that the attachment holds may lie in the buffer.
+  virtual bool reads(const backend::mem_handle& /*memory*/) const { return false; }
+};
+
+/// An operation with kernels of its own.
+class computation : public attachment {
+ public:
+  /// Sets `result` from the node's children, none of which it overlaps.
+  virtual void compute(const view& result, const node& operation) const = 0;
+  /// Whether the children may be any plain trees; otherwise they are views.
+  virtual bool takes_expressions() const { return false; }
+};
+
+/// A sparse matrix as a factor.
+class sparse_operand : public attachment {
+ public:
+  /// The loop for one product of this node. It throws if the matrix no longer has the node's shape.
+  virtual std::shared_ptr<const row_loop> loop_for(const node& product) const = 0;
+};
+
+struct node {
+  /// For `op::view` the operand itself. Other nodes use its type and extent; `op::index` also its placement.
+  view value;
+  op code = op::view;
+  /// Whether any kernel can evaluate the node in place: it holds only leaves and element-wise operations.
+  bool plain = true;
+  /// The number of nodes, which stops growing at a large value.
+  std::uint32_t weight = 1;
+  tree children[3];
+  /// Where the operands live; null if none has memory.
+  const context* home = nullptr;
+  std::shared_ptr<const attachment> attached;
+  /// The bytes of `op::constant`.
+  alignas(8) unsigned char constant[16] = {};
+
+  element_type type() const { return value.type; }
+  const shape& extent() const { return value.extent; }
+  int rank() const { return value.extent.rank; }
+  const node& child(int i) const { return *children[i]; }
+};
+
+/// Whether evaluating the node may read an entry of the view.
+DANUBE_OUTLINE bool reads(const node& at, const view& entries) {
+  if (at.code == op::view) return overlap(at.value, entries);
+  for (const tree& child : at.children) {
+    if (child && reads(*child, entries)) return true;
+  }
+  return at.attached && at.attached->reads(entries.memory);
+}
+
+/// `target = value`, where the target is an `op::view` of the value's type and shape.
+struct assignment {
+  tree target, value;
+};
+
+}  // namespace danube::scheduler

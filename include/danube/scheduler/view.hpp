@@ -1,0 +1,88 @@
+// A strided window on a buffer: the one description of scalars, vectors, matrices and their proxies.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "danube/backend/memory.hpp"
+#include "danube/support/numbers.hpp"
+
+namespace danube::scheduler {
+
+/// A scalar has rank 0 and one entry; a vector has rank 1 and one column.
+struct shape {
+  std::uint8_t rank = 0;
+  std::size_t rows = 1, cols = 1;
+
+  static constexpr shape of_vector(std::size_t size) { return {1, size, 1}; }
+  static constexpr shape of_matrix(std::size_t rows, std::size_t cols) { return {2, rows, cols}; }
+
+  constexpr bool empty() const { return rows == 0 || cols == 0; }
+  constexpr bool operator==(const shape& other) const {
+    return rank == other.rank && rows == other.rows && cols == other.cols;
+  }
+  constexpr bool operator!=(const shape& other) const { return !(*this == other); }
+};
+
+/// Entry (i, j) lies `offset + i * row_step + j * col_step` elements into the buffer.
+struct placement {
+  std::size_t offset = 0, row_step = 0, col_step = 0;
+};
+
+/// Entry (i, j) of a result of shape `to` is entry (`row.offset + i * row.row_step + j * row.col_step`, the same of
+/// `col`) of the source. Transposes, rows, diagonals, slices and broadcasts are all such maps.
+struct index_map {
+  shape to;
+  placement row, col;
+
+  constexpr placement apply(const placement& source) const {
+    return {source.offset + row.offset * source.row_step + col.offset * source.col_step,
+            row.row_step * source.row_step + col.row_step * source.col_step,
+            row.col_step * source.row_step + col.col_step * source.col_step};
+  }
+};
+
+struct view {
+  backend::mem_handle memory;
+  element_type type = element_type::f32;
+  shape extent;
+  placement at;
+
+  /// One past the last element that a non-empty view reaches.
+  std::size_t end() const { return at.offset + (extent.rows - 1) * at.row_step + (extent.cols - 1) * at.col_step + 1; }
+
+  bool is_contiguous_vector() const { return extent.cols == 1 && (at.row_step == 1 || extent.rows <= 1); }
+  view mapped(const index_map& map) const { return {memory, type, map.to, map.apply(at)}; }
+};
+
+/// Whether each entry of one view is the entry of the other at the same index.
+inline bool identical(const view& a, const view& b) {
+  return a.memory == b.memory && a.type == b.type && a.extent == b.extent && a.at.offset == b.at.offset &&
+         a.at.row_step == b.at.row_step && a.at.col_step == b.at.col_step;
+}
+
+inline bool overlap(const backend::mem_handle& a, const backend::mem_handle& b) { return a == b || a.may_overlap(b); }
+
+/// Whether two views may share an entry.
+inline bool overlap(const view& a, const view& b) {
+  if (!(a.memory == b.memory)) return a.memory.may_overlap(b.memory);
+  if (a.extent.empty() || b.extent.empty()) return false;
+  const std::size_t a_size = size_of(a.type), b_size = size_of(b.type);
+  return a.at.offset * a_size < b.end() * b_size && b.at.offset * b_size < a.end() * a_size;
+}
+
+/// Uninitialised memory for the shape, by rows unless `by_columns`.
+DANUBE_OUTLINE view allocate_view(element_type type, const shape& extent, const context& ctx, bool by_columns = false) {
+  if (extent.cols != 0 && extent.rows > SIZE_MAX / size_of(type) / extent.cols) {
+    detail::fail<memory_exception>("$0 x $1 entries are more than can be addressed", {extent.rows, extent.cols});
+  }
+  if (needs_double(type) && !extent.empty()) {
+    ocl::DOUBLE_PRECISION_CHECKER<double>::apply(ctx.opencl_context());
+  }
+  placement at;
+  if (extent.rank == 1) at = {0, 1, 0};
+  if (extent.rank == 2) at = by_columns ? placement{0, 1, extent.rows} : placement{0, extent.cols, 1};
+  return {backend::allocate(extent.rows * extent.cols * size_of(type), ctx), type, extent, at};
+}
+
+}  // namespace danube::scheduler
