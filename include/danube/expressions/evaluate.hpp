@@ -1,0 +1,98 @@
+// Moves the values of trees to the host and into containers, and host data into views.
+#pragma once
+
+#include <cstddef>
+#include <stdexcept>
+
+#include "danube/backend/mailbox.hpp"
+#include "danube/device_specific/planner.hpp"
+
+namespace danube::detail {
+
+/// Whether the view's entries fill a stretch of memory in the given order.
+inline bool is_packed(const scheduler::view& at, bool by_columns) {
+  const auto [rank, rows, cols] = at.extent;
+  return (rows <= 1 || at.at.row_step == (by_columns ? 1 : cols)) &&
+         (cols <= 1 || at.at.col_step == (by_columns ? rows : 1));
+}
+
+inline std::size_t first_byte(const scheduler::view& at) { return at.at.offset * size_of(at.type); }
+inline std::size_t byte_count(const scheduler::view& at) { return at.extent.rows * at.extent.cols * size_of(at.type); }
+
+/// Runs `target = value`. A plain copy needs no kernel.
+DANUBE_OUTLINE void assign_view(const scheduler::view& target, const scheduler::tree& value) {
+  const scheduler::assignment statement = scheduler::assign(leaf(target), value);
+  const scheduler::view& source = statement.value->value;
+  if (statement.value->code == scheduler::op::view && !target.extent.empty()) {
+    if (identical(target, source)) return;
+    const bool by_columns = is_packed(target, true);
+    if (is_packed(target, by_columns) && is_packed(source, by_columns) && !overlap(target, source)) {
+      backend::memory_copy(source.memory, target.memory, first_byte(source), first_byte(target), byte_count(target));
+      return;
+    }
+  }
+  device_specific::execute(&statement, 1);
+}
+
+/// The value in new memory of its own context.
+DANUBE_OUTLINE scheduler::view evaluated(const scheduler::tree& value, element_type type, bool by_columns = false) {
+  scheduler::view result = allocate_view(type, value->extent(), context_of(*value), by_columns);
+  assign_view(result, value);
+  return result;
+}
+
+/// The value as a view, which is the operand itself if it is one.
+inline scheduler::view viewed(const scheduler::tree& value) {
+  return value->code == scheduler::op::view ? value->value : evaluated(value, value->type());
+}
+
+DANUBE_OUTLINE void fill_with_zeros(const scheduler::view& target) {
+  if (target.extent.empty()) return;
+  if (is_packed(target, false) || is_packed(target, true)) {
+    backend::memory_fill_zero(target.memory, first_byte(target), byte_count(target));
+  } else {
+    const unsigned char zero[16] = {};
+    assign_view(target, fill(target.extent, scheduler::constant(target.type, zero)));
+  }
+}
+
+DANUBE_OUTLINE scheduler::view allocate_zeros(element_type type, const scheduler::shape& extent, const context& ctx,
+                                              bool by_columns = false) {
+  scheduler::view result = allocate_view(type, extent, ctx, by_columns);
+  if (!extent.empty()) backend::memory_fill_zero(result.memory, 0, byte_count(result));
+  return result;
+}
+
+/// Writes the value's entries to `host`, packed in the given order.
+DANUBE_OUTLINE void download(const scheduler::tree& value, void* host, bool by_columns = false, bool async = false) {
+  if (value->extent().empty()) return;
+  const bool in_place = value->code == scheduler::op::view && is_packed(value->value, by_columns);
+  if (!in_place && value->rank() == 0) {
+    const backend::mailbox box(context_of(*value), size_of(value->type()));
+    device_specific::execute(scheduler::leaf({box.memory(), value->type(), {}, {}}), value);
+    box.receive(host);
+    return;
+  }
+  const scheduler::view source = in_place ? value->value : evaluated(value, value->type(), by_columns);
+  backend::memory_read(source.memory, first_byte(source), byte_count(source), host, async);
+}
+
+/// Sets the view's entries from `host`, where they are packed in the given order.
+DANUBE_OUTLINE void upload(const scheduler::view& target, const void* host, bool by_columns = false,
+                           bool async = false) {
+  if (target.extent.empty()) return;
+  const bool in_place = is_packed(target, by_columns);
+  const scheduler::view packed =
+      in_place ? target : allocate_view(target.type, target.extent, target.memory.context(), by_columns);
+  backend::memory_write(packed.memory, first_byte(packed), byte_count(packed), host, async);
+  if (!in_place) assign_view(target, leaf(packed));
+}
+
+template <class T>
+T read_scalar(const scheduler::tree& value) {
+  T result{};
+  download(value, &result);
+  return result;
+}
+
+}  // namespace danube::detail
