@@ -1,0 +1,242 @@
+// The packed layout for stencils and bands: whole diagonals, with no column indices. Of a symmetric or Hermitian
+// matrix only the upper triangle is kept; its mirror image is read again from the cache.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <string>
+
+#include "danube/scheduler/row_loop.hpp"
+#include "danube/sparse/csr_arrays.hpp"
+
+namespace danube::detail {
+
+// A place without an entry holds minus zero, and is skipped, since zero times infinity is not zero. An entry that is
+// minus zero is stored as zero, which changes no sum.
+inline constexpr device_specific::program_source absent_entries{R"cl(
+#undef ABSENT
+#undef IS_ENTRY
+#undef CONJUGATE
+#if IS_INTEGER
+#define IS_ENTRY(a) true
+#elif IS_COMPLEX && IS_DOUBLE
+#define IS_ENTRY(a) (as_long((a).x) != LONG_MIN)
+#elif IS_COMPLEX
+#define IS_ENTRY(a) (as_int((a).x) != INT_MIN)
+#elif IS_DOUBLE
+#define IS_ENTRY(a) (as_long(a) != LONG_MIN)
+#else
+#define IS_ENTRY(a) (as_int(a) != INT_MIN)
+#endif
+#define ABSENT ((T)((REAL)-0.0f))
+#if IS_COMPLEX
+#define CONJUGATE(a) ((T)((a).x, -(a).y))
+#else
+#define CONJUGATE(a) (a)
+#endif
+)cl"};
+
+inline constexpr device_specific::program_source diagonal_packing{R"cl(
+#define SLOTS 64
+#define BIAS 0x80000000u
+#define INSERT(table, key, done) \
+  for (uint tries = 0, slot = (key) * 0x9e3779b1u >> 26; tries < SLOTS && !done; ++tries, slot = (slot + 1) % SLOTS) { \
+    const uint held = atomic_cmpxchg(table + slot, 0, key); \
+    done = held == 0 || held == (key); \
+  }
+
+// Fills a hash set with the biased distances from the main diagonal; found[SLOTS] is set if there are too many.
+// A row shaped like the one above it adds nothing.
+KERNEL find_diagonals(global const uint* offsets, global const uint* columns, long rows, global uint* found) {
+  local uint shared[SLOTS + 1];
+  for (int slot = ITEM; slot <= SLOTS; slot += GROUP) shared[slot] = 0;
+  SYNC;
+  bool fits = true;
+  FOR_EACH(i, rows) {
+    const uint begin = offsets[i], length = offsets[i + 1] - begin;
+    bool repeats = i > 0 && begin - offsets[max(i - 1, 0L)] == length;
+    if (repeats) for (uint k = begin; k < begin + length; ++k) repeats &= columns[k] == columns[k - length] + 1;
+    for (uint k = begin; k < begin + length && fits && !repeats; ++k) {
+      const uint key = columns[k] - (uint)i + BIAS;
+      fits = false;
+      INSERT(shared, key, fits)
+    }
+    if (!fits) break;
+  }
+  if (!fits) atomic_or(shared + SLOTS, 1);
+  SYNC;
+  fits = shared[SLOTS] == 0;
+  for (int own = ITEM; own < SLOTS && fits; own += GROUP) {
+    const uint key = shared[own];
+    fits = key == 0;
+    INSERT(found, key, fits)
+  }
+  if (!fits && (shared[SLOTS] == 0 || ITEM == 0)) atomic_or(found + SLOTS, 1);
+}
+
+KERNEL fill_diagonals(global const uint* offsets, global const uint* columns, global const T* values, long rows,
+                      global const int* distances, int below, int count, long pitch, global T* lower, global T* upper) {
+  FOR_EACH(i, rows) {
+    uint k = offsets[i];
+    const uint end = offsets[i + 1];
+    for (int d = 0; d < count; ++d) {
+      T entry = ABSENT;
+      if (k < end && columns[k] == i + distances[d]) {
+        entry = values[k++];
+#if IS_COMPLEX
+        if (!IS_ENTRY(entry)) entry.x = 0;
+#else
+        if (!IS_ENTRY(entry)) entry = 0;
+#endif
+      }
+      if (d < below) lower[d * pitch + i] = entry; else upper[(d - below) * pitch + i] = entry;
+    }
+  }
+}
+
+// Sets bit 0 of `broken` unless the lower diagonals mirror the upper ones, and bit 1 unless they do so conjugated.
+KERNEL compare_diagonals(long rows, global const int* distances, int below, int count, long pitch, global const T* lower,
+                         global const T* upper, global uint* broken) {
+  local uint shared;
+  if (ITEM == 0) shared = 0;
+  SYNC;
+  uint bits = 0;
+  FOR_EACH(i, rows) {
+    for (int d = 0; d < below; ++d) {
+      if (i + distances[d] < 0) continue;
+      const T own = lower[d * pitch + i], mirror = upper[(count - 1 - d - below) * pitch + i + distances[d]];
+      if (IS_ENTRY(own) != IS_ENTRY(mirror)) bits = 3;
+#if IS_COMPLEX
+      bits |= (own.x != mirror.x || own.y != mirror.y) | (own.x != mirror.x || own.y != -mirror.y) << 1;
+#else
+      if (own != mirror) bits = 3;
+#endif
+    }
+  }
+  if (bits != 0) atomic_or(&shared, bits);
+  SYNC;
+  if (ITEM == 0 && shared != 0) atomic_or(broken, shared);
+})cl",
+                                                                  &absent_entries};
+
+// $0 is the terms, and $1 and $2 the least and greatest distance. Away from the edges a CPU needs no clamping, and
+// its loads become vectors.
+inline constexpr const char* diagonal_loop_source = R"cl(
+#define TERM(entry, distance, present) { \
+    const long j = COLUMN(I + distance); const T a = entry; const T term = MULTIPLY(a, X(j)); \
+    total += (present) && IS_ENTRY(a) ? term : (T)(0); }
+#if CPU_SHAPE
+#define COLUMN(j) (j)
+#define INSIDE(j) true
+  if (first + $1 >= 0 && first + live + $2 <= cols) {
+    EACH_LANE { T total = 0; $0 sum[lane] = total; }
+  } else
+#undef COLUMN
+#undef INSIDE
+#endif
+#define COLUMN(j) clamp((int)(j), 0, cols - 1)
+#define INSIDE(j) ((int)(j) >= 0)
+  ANY_LANE { T total = 0; $0 sum[lane] = total; }
+#undef COLUMN
+#undef INSIDE
+#undef TERM
+)cl";
+
+class diagonal_packer {
+ public:
+  /// Finds the diagonals of an ordered matrix.
+  DANUBE_COLD diagonal_packer(const csr_arrays& A, const csr_structure& structure)
+      : A_(A), ctx_(A.context().opencl_context()), device_(device_specific::profile_of(ctx_)) {
+    using namespace device_specific;
+    if (structure.longest_row > most || A.rows >= 1U << 30U || A.cols >= 1U << 30U) return;
+    device_counters<slots + 1> table(ctx_);
+    launch(ctx_, diagonal_packing, "find_diagonals", A.type, device_.resident_groups_for(A.rows),
+           {A.offsets, A.columns, as_long(A.rows), table.memory()});
+    const cl_uint* found = table.read();
+    for (int slot = 0; slot < slots && found[slots] == 0; ++slot) {
+      if (found[slot] != 0) insert(static_cast<cl_int>(found[slot] - 0x80000000U));
+    }
+    // An odd number of cache lines apart, the diagonals do not compete for cache sets.
+    pitch_ = (divide_up(A.rows, 32) | 1U) * 32;
+  }
+
+  /// The packed matrix, if it takes at most `most_bytes`; else null.
+  DANUBE_COLD std::shared_ptr<scheduler::row_loop> pack(std::size_t most_bytes) {
+    using namespace device_specific;
+    const bool may_mirror = has_mirrored_distances();
+    if (count_ == 0 || count_ > most || bytes(may_mirror ? count_ - below_ : count_) > most_bytes) return nullptr;
+    backend::mem_handle distances;
+    backend::memory_create(distances, sizeof distances_, ctx_, distances_);
+    const backend::mem_handle lower = backend::allocate(bytes(below_), ctx_),
+                              upper = backend::allocate(bytes(count_ - below_), ctx_);
+    launch(ctx_, diagonal_packing, "fill_diagonals", A_.type, device_.groups_for(A_.rows),
+           {A_.offsets, A_.columns, A_.values, as_long(A_.rows), distances, below_, count_, as_long(pitch_), lower,
+            upper});
+    cl_uint broken = 3;
+    if (may_mirror) {
+      device_counters<1> flags(ctx_);
+      launch(ctx_, diagonal_packing, "compare_diagonals", A_.type, device_.resident_groups_for(A_.rows),
+             {as_long(A_.rows), distances, below_, count_, as_long(pitch_), lower, upper, flags.memory()});
+      broken = *flags.read();
+    }
+    if (broken == 3 && bytes(count_) > most_bytes) return nullptr;
+    return loop(broken, lower, upper);
+  }
+
+ private:
+  static constexpr int slots = 64, most = 48;
+
+  std::size_t bytes(int diagonals) const { return static_cast<std::size_t>(diagonals) * pitch_ * size_of(A_.type); }
+
+  void insert(cl_int distance) {
+    int at = count_++;
+    for (; at > 0 && distances_[at - 1] > distance; --at) distances_[at] = distances_[at - 1];
+    distances_[at] = distance;
+    below_ += distance < 0 ? 1 : 0;
+  }
+
+  bool has_mirrored_distances() const {
+    bool mirrored = A_.rows == A_.cols && below_ > 0;
+    for (int d = 0; d < count_; ++d) mirrored = mirrored && distances_[d] == -distances_[count_ - 1 - d];
+    return mirrored;
+  }
+
+  // The distances are arguments, so that one kernel serves a stencil on grids of every size.
+  DANUBE_COLD std::shared_ptr<scheduler::row_loop> loop(cl_uint broken, const backend::mem_handle& lower,
+                                                        const backend::mem_handle& upper) const {
+    const bool mirrors = broken != 3;
+    auto rows = std::make_shared<scheduler::row_loop>(mirrors ? "upper diagonals" : "diagonals");
+    const auto distance = [](int d) { return text("distances$0.s$1", {d / 4, d % 4}); };
+    std::string terms;
+    for (int d = 0; d < count_; ++d) {
+      if (d >= below_ || !mirrors) {
+        append(terms, "TERM($0[$1 * pitch + I], $2, true)\n",
+               {d < below_ ? "lower" : "upper", d < below_ ? d : d - below_, distance(d)});
+      } else {
+        append(terms, "TERM($0(upper[$1 * pitch + j]), $2, INSIDE(I + $2))\n",
+               {(broken & 1U) != 0 ? "CONJUGATE" : "", count_ - 1 - d - below_, distance(d)});
+      }
+      if (d % 4 == 0) rows->add_number("int4", text("distances$0", {d / 4}), distances_ + d, 16);
+    }
+    rows->set_source(
+        text("$0$1", {absent_entries.text, text(diagonal_loop_source, {terms, distance(0), distance(count_ - 1)})}));
+    const auto pitch = static_cast<cl_long>(pitch_);
+    const auto cols = static_cast<cl_int>(A_.cols);
+    rows->add_number("long", "pitch", &pitch, sizeof pitch);
+    rows->add_number("int", "cols", &cols, sizeof cols);
+    rows->add_buffer(A_.type, "upper", upper);
+    if (!mirrors) rows->add_buffer(A_.type, "lower", lower);
+    rows->packed_bytes = upper.raw_size() + (mirrors ? 0 : lower.raw_size());
+    rows->gathered_vectors = device_.is_cpu() && count_ > 9 ? 1 : 2;
+    return rows;
+  }
+
+  const csr_arrays& A_;
+  context ctx_;
+  device_specific::profile device_;
+  cl_int distances_[slots] = {};
+  cl_int count_ = 0, below_ = 0;
+  std::size_t pitch_ = 0;
+};
+
+}  // namespace danube::detail

@@ -1,0 +1,159 @@
+// The packed layout for irregular rows on a GPU. The rows of a window, one group's worth, are sorted by length and
+// stored in slices of 32, entry by entry side by side (SELL-C-sigma; M. Kreutzer et al., 2014).
+//
+// A column takes 16 bits: one of the window's 64 pages, and a place among that page's 1024 columns. Where all rows
+// consist of runs of neighbouring columns, as with several unknowns at each node, only a run's first column is stored.
+// A window that touches more pages reads its columns from the CSR array.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+
+#include "danube/scheduler/row_loop.hpp"
+#include "danube/sparse/assembly.hpp"
+#include "danube/sparse/csr_layout.hpp"
+
+namespace danube::detail {
+
+// A row is described by its length in runs, times 256, plus its place in the window. Pages are kept plus one while the
+// table is a hash set; a window without a table has UINT_MAX throughout.
+inline constexpr device_specific::program_source sliced_packing{R"cl(
+#define PAGES 64
+#define HOME(page) ((page) * 0x9e3779b1u >> 26)
+
+KERNEL sort_windows(global const uint* offsets, global const uint* columns, long rows, uint run, global ushort* described,
+                    global uint* slice_lines, global uint* pages, global uint* unpaged_windows) {
+  local uint keys[GROUP], table[PAGES + 1];
+  const long top = GROUP_ID * GROUP, row = top + ITEM;
+  const uint length = row < rows ? (offsets[row + 1] - offsets[row]) / run : 0, key = length << 8 | (255 - ITEM);
+  keys[ITEM] = key;
+  for (int slot = ITEM; slot <= PAGES; slot += GROUP) table[slot] = 0;
+  SYNC;
+  int rank = 0;
+  for (int other = 0; other < GROUP; ++other) rank += keys[other] > key;
+  described[top + rank] = (ushort)(length << 8 | ITEM);
+  if (rank % 32 == 0) slice_lines[(top + rank) / 32] = length;
+
+  const long begin = offsets[top], end = offsets[min(top + GROUP, rows)];
+  bool fits = true;
+  for (long k = begin + ITEM * run; k < end && fits; k += GROUP * run) {
+    const uint page = (columns[k] >> 10) + 1;
+    if (k > begin && page == (columns[k - run] >> 10) + 1) continue;
+    fits = false;
+    for (uint tries = 0, slot = HOME(page); tries < PAGES && !fits; ++tries, slot = (slot + 1) % PAGES) {
+      const uint held = atomic_cmpxchg(table + slot, 0, page);
+      fits = held == 0 || held == page;
+    }
+  }
+  if (!fits) atomic_or(table + PAGES, 1);
+  SYNC;
+  for (int slot = ITEM; slot < PAGES; slot += GROUP)
+    pages[GROUP_ID * PAGES + slot] = table[PAGES] != 0 ? UINT_MAX : (table[slot] - 1) << 10;
+  if (ITEM == 0 && table[PAGES] != 0) atomic_inc(unpaged_windows);
+}
+
+KERNEL fill_slices(global const uint* offsets, global const uint* columns, global const T* values, uint run,
+                   global const ushort* described, global const uint* slice_starts, global const uint* pages,
+                   global ushort* codes, global T* packed) {
+  local uint table[PAGES];
+  for (int slot = ITEM; slot < PAGES; slot += GROUP) table[slot] = pages[GROUP_ID * PAGES + slot];
+  SYNC;
+  const long top = GROUP_ID * GROUP, line = slice_starts[(top + ITEM) / 32];
+  const uint length = described[top + ITEM] >> 8;
+  if (length == 0) return;
+  const long begin = offsets[top + (described[top + ITEM] & 255)];
+  for (uint k = 0; k < length; ++k) {
+    const uint column = columns[begin + k * run];
+    uint slot = HOME((column >> 10) + 1);
+    if (table[0] != UINT_MAX) for (int tries = 0; tries < PAGES && table[slot] != (column & ~1023u); ++tries) slot = (slot + 1) % PAGES;
+    codes[(line + k) * 32 + ITEM % 32] = (ushort)(slot << 10 | (column & 1023));
+  }
+  for (uint k = 0; k < length * run; ++k) packed[(line * run + k) * 32 + ITEM % 32] = values[begin + k];
+})cl"};
+
+// $0 is the width of a run, $1 the runs loaded at a time, and $2 whether any window lacks a table.
+inline constexpr const char* sliced_loop_source = R"cl(
+  local uint* const table = (local uint*)staging;
+  local T* const sums = (local T*)(table + 64);
+  const uint own = described[first];
+  const int length = own >> 8;
+  const long line = slice_starts[first / 32];
+  global const ushort* code_at = codes + line * 32 + ITEM % 32;
+  global const T* value_at = values + line * (32 * $0) + ITEM % 32;
+  SYNC;
+  for (int slot = ITEM; slot < 64; slot += GROUP) table[slot] = pages[tile * 64 + slot];
+  SYNC;
+  T total = 0;
+#if $2
+  if (table[0] == UINT_MAX) {
+    for (int k = 0; k < length * $0; ++k)
+      total += MULTIPLY(value_at[k * 32], X(columns[offsets[first - ITEM + (own & 255)] + k]));
+  } else
+#endif
+  for (int done = 0; done < length; done += $1, code_at += 32 * $1, value_at += 32 * $0 * $1) {
+    uint code[$1];
+    T product[$1][$0];
+    UNROLL for (int k = 0; k < $1; ++k) {
+      const int at = min(k, length - done - 1);
+      code[k] = code_at[32 * at];
+      UNROLL for (int j = 0; j < $0; ++j) product[k][j] = value_at[32 * ($0 * at + j)];
+    }
+    UNROLL for (int k = 0; k < $1; ++k) {
+      const long column = table[code[k] >> 10] + (code[k] & 1023);
+      UNROLL for (int j = 0; j < $0; ++j) product[k][j] = MULTIPLY(product[k][j], X(column + j));
+    }
+    UNROLL for (int k = 0; k < $1; ++k)
+      UNROLL for (int j = 0; j < $0; ++j) total += done + k < length ? product[k][j] : (T)(0);
+  }
+  sums[own & 255] = total;
+  SYNC;
+  sum[0] = sums[ITEM];
+)cl";
+
+/// The longest row that a single item of a GPU is given.
+inline constexpr std::size_t longest_serial_row = 255;
+
+/// The packed matrix, or null if it would take more than `most_bytes` or its columns are scattered too widely.
+DANUBE_COLD std::shared_ptr<scheduler::row_loop> sliced_loop(const csr_arrays& A, const csr_structure& structure,
+                                                             std::size_t most_bytes) {
+  using namespace device_specific;
+  const context ctx = A.context().opencl_context();
+  const std::size_t group = profile_of(ctx).group_size;
+  if (group < 32) return nullptr;
+  const std::size_t windows = divide_up(A.rows, group), slices = windows * group / 32;
+  const cl_uint run = structure.run;
+  const backend::mem_handle described = backend::allocate(2 * windows * group, ctx),
+                            pages = backend::allocate(256 * windows, ctx);
+  const scheduler::view starts = allocate_zeros(element_type::u32, scheduler::shape::of_vector(slices + 1), ctx);
+  device_counters<1> counter(ctx);
+  launch(ctx, sliced_packing, "sort_windows", A.type, windows,
+         {A.offsets, A.columns, as_long(A.rows), run, described, starts.memory, pages, counter.memory()});
+  lengths_to_offsets(starts.memory, slices);
+  const std::size_t unpaged = *counter.read();
+  const cl_uint lines = read_index(starts.memory, slices);
+  const std::size_t code_bytes = std::size_t{64} * lines, value_bytes = std::size_t{32} * lines * run * size_of(A.type);
+  const std::size_t bytes = code_bytes + value_bytes + described.raw_size() + pages.raw_size() + 4 * slices;
+  if (bytes > most_bytes || 8 * unpaged > windows) return nullptr;
+
+  const backend::mem_handle codes = backend::allocate(code_bytes, ctx), values = backend::allocate(value_bytes, ctx);
+  launch(ctx, sliced_packing, "fill_slices", A.type, windows,
+         {A.offsets, A.columns, A.values, run, described, starts.memory, pages, codes, values});
+  auto loop = std::make_shared<scheduler::row_loop>(run > 1 ? "sorted slices of blocks" : "sorted slices");
+  const std::size_t at_a_time = (size_of(A.type) > 8 ? 4 : 8) / run;
+  loop->set_source(text(sliced_loop_source, {run, at_a_time > 0 ? at_a_time : 1, unpaged > 0}));
+  loop->add_buffer(element_type::u16, "described", described);
+  loop->add_buffer(element_type::u32, "slice_starts", starts.memory);
+  loop->add_buffer(element_type::u32, "pages", pages);
+  loop->add_buffer(element_type::u16, "codes", codes);
+  loop->add_buffer(A.type, "values", values);
+  if (unpaged > 0) {
+    loop->add_buffer(element_type::u32, "offsets", A.offsets);
+    loop->add_buffer(element_type::u32, "columns", A.columns);
+  }
+  loop->local_bytes = 256 + group * size_of(A.type);
+  loop->packed_bytes = bytes;
+  loop->gathered_vectors = A.nnz < launch_bound_entries ? 3 : 1;
+  return loop;
+}
+
+}  // namespace danube::detail
