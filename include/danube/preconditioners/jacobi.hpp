@@ -1,0 +1,90 @@
+// The Jacobi preconditioner: division by the diagonal.
+#pragma once
+
+#include <cstddef>
+#include <stdexcept>
+#include <string>
+
+#include "danube/solvers/solve.hpp"
+
+namespace danube {
+
+struct zero_on_diagonal_exception : std::runtime_error {
+  explicit zero_on_diagonal_exception(const std::string& message = "a zero on the diagonal")
+      : std::runtime_error(message) {}
+};
+
+namespace detail {
+
+DANUBE_COLD scheduler::view nonzero_diagonal(const csr_arrays& A) {
+  if (A.rows != A.cols)
+    fail<std::invalid_argument>("a preconditioner needs a square matrix, not one of $0 x $1", {A.rows, A.cols});
+  scheduler::view diagonal = allocate_view(A.type, scheduler::shape::of_vector(A.rows), A.context());
+  if (A.rows == 0) return diagonal;
+  device_counters<1> first_zero(A.context());
+  write_diagonal(A, diagonal, first_zero);
+  if (const cl_uint found = *first_zero.read()) {
+    fail<zero_on_diagonal_exception>("the diagonal entry of row $0 (counting from 0) is zero or missing", {~found});
+  }
+  return diagonal;
+}
+
+/// The element type of a sparse matrix on the device or the host.
+template <class Matrix, bool = is_map_rows_v<Matrix>>
+struct matrix_element {
+  using type = number_t<Matrix>;
+};
+template <class Matrix>
+struct matrix_element<Matrix, true> {
+  using type = typename Matrix::value_type::mapped_type;
+};
+
+/// The ordered arrays of a sparse matrix, which is uploaded if it is on the host.
+template <class Matrix>
+csr_arrays csr_of(const Matrix& A) {
+  if constexpr (is_sparse_v<Matrix>) {
+    return A.to_csr();
+  } else {
+    compressed_matrix<typename matrix_element<Matrix>::type> uploaded(0, traits::size1(A));
+    danube::copy(A, uploaded);
+    return uploaded.to_csr();
+  }
+}
+
+}  // namespace detail
+
+namespace linalg {
+
+struct jacobi_tag {};
+
+/// Throws `zero_on_diagonal_exception`, naming the row, if a diagonal entry is zero or missing.
+template <class Matrix>
+class jacobi_precond {
+  using T = typename danube::detail::matrix_element<Matrix>::type;
+
+ public:
+  explicit jacobi_precond(const Matrix& A, const jacobi_tag& /*tag*/ = {}) { update(A); }
+
+  /// Takes the diagonal of a new matrix.
+  void update(const Matrix& A) { diagonal_.own(danube::detail::nonzero_diagonal(danube::detail::csr_of(A))); }
+
+  template <class X>
+  auto applied_to(const X& r) const {
+    return element_div(r, diagonal_);
+  }
+
+  template <class Vector>
+  void apply(Vector& v) const {
+    if constexpr (danube::detail::is_operand_v<Vector>) {
+      v = applied_to(v);
+    } else {
+      danube::copy(applied_to(danube::detail::on_device<T>(v, diagonal_.context())), v);
+    }
+  }
+
+ private:
+  vector<T> diagonal_;
+};
+
+}  // namespace linalg
+}  // namespace danube

@@ -1,0 +1,129 @@
+// Matrices and preconditioners of every kind as one type, so that each solver is compiled once for an element type.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <type_traits>
+#include <utility>
+
+#include "danube/dense/matrix_functions.hpp"
+#include "danube/sparse/compressed_matrix.hpp"
+
+namespace danube {
+namespace linalg {
+
+/// The identity as a preconditioner.
+struct no_precond {
+  template <class Vector>
+  void apply(Vector& /*v*/) const {}
+};
+
+}  // namespace linalg
+
+namespace detail {
+
+/// Whether a preconditioner gives M^-1 r as an expression, `applied_to(r)`, which a solver then fuses with its own
+/// work.
+template <class Preconditioner, class T, class = void>
+inline constexpr bool is_lazy_v = false;
+template <class Preconditioner, class T>
+inline constexpr bool is_lazy_v<
+    Preconditioner, T,
+    std::void_t<decltype(std::declval<const Preconditioner&>().applied_to(std::declval<const vector<T>&>()))>> = true;
+
+template <class T, class Preconditioner>
+class applied_in_place : public user_computation<T> {
+ public:
+  explicit applied_in_place(const Preconditioner& preconditioner) : preconditioner_(preconditioner) {}
+
+ private:
+  void run(const vector<T>& x, vector<T>& y) const override {
+    y = x;
+    preconditioner_.apply(y);
+  }
+
+  const Preconditioner& preconditioner_;
+};
+
+template <class X>
+inline constexpr bool is_compressed_v = false;
+template <class T, unsigned int Alignment>
+inline constexpr bool is_compressed_v<compressed_matrix<T, Alignment>> = true;
+
+/// Refers to its matrix or preconditioner, which must outlive it.
+template <class T>
+class linear_map {
+  using tree = scheduler::tree;
+  using lazy_vector = expression_t<T, 1, op_prod>;
+
+ public:
+  /// The identity.
+  linear_map() = default;
+
+  template <class Matrix>
+  static linear_map of_matrix(const Matrix& A) {
+    if constexpr (is_compressed_v<Matrix>) {
+      static_assert(std::is_same_v<typename Matrix::cpu_value_type, T>,
+                    "the matrix and the right side differ in element type");
+      return of_storage(packed_for_solve(A.shared_storage()));
+    } else {
+      return {&A,
+              [](const void* held, const tree& x) {
+                return linalg::prod(*static_cast<const Matrix*>(held), lazy_vector(x)).as_tree();
+              },
+              is_matrix_free_v<Matrix, T>};
+    }
+  }
+
+  static linear_map of_storage(std::shared_ptr<const csr_storage> storage) {
+    linear_map map;
+    map.storage_ = std::move(storage);
+    return map;
+  }
+
+  template <class Preconditioner>
+  static linear_map of_preconditioner(const Preconditioner& M) {
+    if constexpr (std::is_same_v<Preconditioner, linalg::no_precond>) {
+      return {};
+    } else if constexpr (is_lazy_v<Preconditioner, T>) {
+      return {&M,
+              [](const void* held, const tree& r) {
+                return static_cast<const Preconditioner*>(held)->applied_to(lazy_vector(r)).as_tree();
+              },
+              false};
+    } else {
+      const auto apply = [](const void* held, const tree& r) {
+        return branch(scheduler::op::computed, r->type(), r->extent(), r, {}, {},
+                      std::make_shared<applied_in_place<T, Preconditioner>>(*static_cast<const Preconditioner*>(held)));
+      };
+      return {&M, apply, true};
+    }
+  }
+
+  bool is_identity() const { return apply_ == nullptr && !storage_; }
+  /// Whether it runs the user's code, which must not be called more often than the iterations need.
+  bool is_opaque() const { return is_opaque_; }
+
+  template <class X>
+  lazy_vector operator()(const X& x) const {
+    return lazy_vector(applied_to(x.as_tree()));
+  }
+
+ private:
+  using function = tree (*)(const void*, const tree&);
+
+  linear_map(const void* held, function apply, bool is_opaque) : held_(held), apply_(apply), is_opaque_(is_opaque) {}
+
+  DANUBE_OUTLINE tree applied_to(const tree& x) const {
+    if (storage_) return sparse_product(storage_, storage_->arrays().extent(), storage_->arrays().context(), x);
+    return apply_ != nullptr ? apply_(held_, x) : x;
+  }
+
+  const void* held_ = nullptr;
+  function apply_ = nullptr;
+  std::shared_ptr<const csr_storage> storage_;
+  bool is_opaque_ = false;
+};
+
+}  // namespace detail
+}  // namespace danube

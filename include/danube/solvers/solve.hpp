@@ -1,0 +1,211 @@
+// `solve` and the solver classes, for every method and for device and host types alike.
+#pragma once
+
+#include <cstddef>
+#include <stdexcept>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "danube/solvers/solver_loop.hpp"
+
+namespace danube {
+namespace detail {
+
+template <class Vector>
+using number_t = typename result_of::cpu_value_type<Vector>::type;
+
+/// A vector of any kind on the device. A device vector is not copied.
+template <class T, class Vector>
+vector<T> on_device(const Vector& x, const context& ctx) {
+  if constexpr (is_operand_v<Vector>) {
+    return vector<T>(viewed(x.as_tree()));
+  } else {
+    vector<T> uploaded(0, ctx);
+    danube::copy(x, uploaded);
+    return uploaded;
+  }
+}
+
+template <class Vector, class T>
+Vector from_device(vector<T>&& x) {
+  if constexpr (is_operand_v<Vector>) {
+    return Vector(std::move(x));
+  } else {
+    Vector downloaded(x.size());
+    danube::copy(x, downloaded);
+    return downloaded;
+  }
+}
+
+DANUBE_OUTLINE void require_square_system(std::size_t rows, std::size_t cols, std::size_t right_side) {
+  if (rows != cols) fail<std::invalid_argument>("this solver needs a square matrix, not one of $0 x $1", {rows, cols});
+  if (rows != right_side)
+    scheduler::fail_shapes("solve", scheduler::shape::of_matrix(rows, cols), scheduler::shape::of_vector(right_side));
+}
+
+template <class Matrix, class T>
+inline constexpr bool is_host_matrix_v = !is_sparse_v<Matrix> && !is_operand_v<Matrix> && !is_matrix_free_v<Matrix, T>;
+
+/// A preconditioner for host vectors as one for device vectors.
+template <class Vector, class Preconditioner>
+struct applied_on_host {
+  const Preconditioner& preconditioner;
+
+  void apply(vector<number_t<Vector>>& v) const {
+    Vector host(v.size());
+    danube::copy(v, host);
+    preconditioner.apply(host);
+    danube::copy(host, v);
+  }
+};
+
+}  // namespace detail
+
+namespace linalg {
+
+/// Solves with the method of `Tag`, and keeps its workspace from call to call. `Vector` may be a host vector.
+template <class Vector, class Tag>
+class iterative_solver : danube::detail::solve_observer<danube::detail::number_t<Vector>> {
+  using T = danube::detail::number_t<Vector>;
+  static_assert(std::is_floating_point_v<real_t<T>>, "iterative solvers need floating-point elements");
+
+ public:
+  using numeric_type = T;
+  using monitor_type = bool (*)(const Vector& iterate, real_t<T> relative_residual, void* data);
+  using progress_type = void (*)(std::size_t iteration, double relative_residual, void* data);
+
+  explicit iterative_solver(const Tag& tag) : tag_(tag) {}
+
+  /// The solver's own copy, which tells how the last solve went.
+  const Tag& tag() const { return tag_; }
+
+  /// The start of all later solves; an empty vector stands for zero.
+  void set_initial_guess(const Vector& x) {
+    vector<T> own(0, context_for(x, x));
+    danube::copy(x, own);
+    guess_.fast_swap(own);
+  }
+
+  /// Called after every iteration with the iterate less the initial guess; true stops the run.
+  void set_monitor(monitor_type monitor, void* data) {
+    monitor_ = monitor;
+    monitor_data_ = data;
+    this->wants_iterates = monitor != nullptr;
+    this->wants_every_iteration = this->wants_iterates || keeps_history_;
+  }
+
+  /// Called every few iterations, at no cost to the solve.
+  void set_progress(progress_type progress, void* data) {
+    progress_ = progress;
+    progress_data_ = data;
+  }
+
+  /// Whether to note the residual of every iteration, for which the host must wait for each.
+  void keep_history(bool keep = true) {
+    keeps_history_ = keep;
+    this->wants_every_iteration = this->wants_iterates || keeps_history_;
+  }
+
+  /// Entry k is the method's estimate of the relative residual after iteration k + 1 of the last solve.
+  const std::vector<double>& history() const { return history_; }
+
+  template <class Matrix, class RightSide, class Preconditioner = no_precond>
+  Vector operator()(const Matrix& A, const RightSide& b, const Preconditioner& M = {}) const {
+    using namespace danube::detail;
+    if constexpr (is_host_matrix_v<Matrix, T>) {
+      compressed_matrix<T> uploaded(0, traits::size1(A), context_for(b, b));
+      danube::copy(A, uploaded);
+      return (*this)(uploaded, b, M);
+    } else if constexpr (!is_operand_v<Vector> && !is_lazy_v<Preconditioner, T> &&
+                         !std::is_same_v<Preconditioner, no_precond>) {
+      return run(A, b, applied_on_host<Vector, Preconditioner>{M});
+    } else {
+      return run(A, b, M);
+    }
+  }
+
+ private:
+  template <class Matrix, class RightSide>
+  static context context_for(const Matrix& A, const RightSide& b) {
+    if constexpr (danube::detail::is_operand_v<RightSide>) {
+      return b.context();
+    } else if constexpr (danube::detail::has_context_v<Matrix>) {
+      return A.context();
+    } else {
+      return {};
+    }
+  }
+
+  template <class Matrix, class RightSide, class Preconditioner>
+  Vector run(const Matrix& A, const RightSide& right_side, const Preconditioner& M) const {
+    using namespace danube::detail;
+    tag_.report(solver_status::not_run, 0, 0);
+    const vector<T> b = on_device<T>(right_side, context_for(A, right_side));
+    const auto rows = static_cast<std::size_t>(A.size1());
+    std::size_t cols = rows;
+    if constexpr (has_two_sizes_v<Matrix>) cols = static_cast<std::size_t>(A.size2());
+    require_square_system(rows, cols, b.size());
+    return from_device<Vector>(run_method(linear_map<T>::of_matrix(A), b, linear_map<T>::of_preconditioner(M)));
+  }
+
+  DANUBE_COLD vector<T> run_method(const danube::detail::linear_map<T>& A, const vector<T>& b,
+                                   const danube::detail::linear_map<T>& M) const {
+    vector<T> x(b.size(), b.context());
+    if (!guess_.empty()) {
+      require_same_shape("the initial guess", guess_.as_view().extent, x.as_view().extent);
+      backend::memory_copy(guess_.handle(), x.handle(), 0, 0, x.size() * sizeof(T));
+    }
+    history_.clear();
+    if (b.empty()) {
+      tag_.report(solver_status::converged, 0, 0);
+      return x;
+    }
+    memory_.restart(b.context(), A.is_opaque() || M.is_opaque());
+    danube::detail::solver_loop<T> loop(A, M, b, tag_, memory_, *this);
+    typename Tag::template method<T> method(loop.setting, tag_);
+    loop.run(method, x);
+    return x;
+  }
+
+  void on_progress(std::size_t iteration, double relative_residual) const override {
+    if (keeps_history_) history_.push_back(relative_residual);
+    if (progress_ != nullptr) progress_(iteration, relative_residual, progress_data_);
+  }
+
+  bool on_iterate(const scheduler::tree& x, double relative_residual) const override {
+    vector<T> iterate;
+    iterate.assign(x);
+    if (!guess_.empty()) {
+      guess_.switch_memory_context(iterate.context());
+      iterate -= guess_;
+    }
+    return monitor_(danube::detail::from_device<Vector>(std::move(iterate)), static_cast<real_t<T>>(relative_residual),
+                    monitor_data_);
+  }
+
+  Tag tag_;
+  mutable vector<T> guess_;
+  monitor_type monitor_ = nullptr;
+  progress_type progress_ = nullptr;
+  void *monitor_data_ = nullptr, *progress_data_ = nullptr;
+  bool keeps_history_ = false;
+  mutable std::vector<double> history_;
+  mutable danube::detail::workspace memory_;
+};
+
+/// Solves A x = b from zero. Failing to converge is reported in the tag, not thrown.
+template <class Matrix, class RightSide, class Tag, class Preconditioner = no_precond,
+          danube::detail::require<std::is_base_of_v<solver_tag, Tag>> = 0>
+auto solve(const Matrix& A, const RightSide& b, const Tag& tag, const Preconditioner& M = {}) {
+  using result = std::conditional_t<danube::detail::is_operand_v<RightSide>,
+                                    vector<danube::detail::number_t<RightSide>>, RightSide>;
+  tag.report(solver_status::not_run, 0, 0);
+  const iterative_solver<result, Tag> solver(tag);
+  result x = solver(A, b, M);
+  tag.report(solver.tag().status(), solver.tag().iters(), solver.tag().error());
+  return x;
+}
+
+}  // namespace linalg
+}  // namespace danube
