@@ -29,7 +29,11 @@ inline measurement measure(peer& library, const workload& work) {
     const operation prepared = work.prepare(library);
     if (!prepared.run) return figure;
     const auto wait = [&] { library.wait(); };
-    const double seconds = time_per_call(work.timing, prepared.run, wait, work.from_upload ? prepared.reload : nullptr);
+    const auto before_batch = [&] {
+      if (work.from_upload) prepared.reload();
+      if (prepared.erase) prepared.erase();
+    };
+    const double seconds = time_per_call(work.timing, prepared.run, wait, before_batch);
     const outcome last = prepared.fetch();
     const double calls = work.from_upload ? work.timing.calls : 1;
     figure.result = work.check(last.values);

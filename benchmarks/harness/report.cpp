@@ -9,7 +9,7 @@
 namespace bench {
 namespace {
 
-constexpr int time_width = 9, share_width = 5, ratio_width = 7;
+constexpr int time_width = 9, share_width = 4, ratio_width = 6;
 
 std::string fixed(double value, int decimals, int width) {
   std::ostringstream text;
@@ -35,7 +35,7 @@ report::report(const line_up& contestants, double bandwidth, std::size_t longest
 
   std::vector<std::string> titles{"work"};
   for (const contestant& next : contestants.present) {
-    widths_.push_back(time_width + share_width + 1 + (libraries_.empty() ? 0 : ratio_width + 1));
+    widths_.push_back(time_width + share_width + 2 + (libraries_.empty() ? 0 : ratio_width + 2));
     libraries_.push_back(next.name);
     titles.push_back(next.name);
   }
@@ -56,9 +56,10 @@ void report::print_row(const std::string& name, const std::vector<measurement>& 
 
 std::string report::cell(const measurement& figure, const measurement* baseline) const {
   if (!figure.timed()) return "";
-  std::string text = rounded(1e3 * figure.seconds, time_width) +
+  std::string text = rounded(1e3 * figure.seconds, time_width) + ' ' +
                      fixed(100 * figure.bytes / figure.seconds / bandwidth_, 0, share_width) + '%';
-  if (baseline != nullptr && baseline->timed()) text += fixed(figure.seconds / baseline->seconds, 2, ratio_width) + 'x';
+  if (baseline != nullptr && baseline->timed())
+    text += ' ' + fixed(figure.seconds / baseline->seconds, 2, ratio_width) + 'x';
   return text;
 }
 

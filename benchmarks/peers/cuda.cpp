@@ -118,13 +118,13 @@ class cuda final : public peer {
       add();
       return outcome{w.download()};
     };
-    return {add, fetch, {}};
+    return {add, fetch};
   }
 
   operation dot(const host_vector& host_x, const host_vector& host_y) override {
     const vector x(host_x), y(host_y);
     const auto product = std::make_shared<double>();
-    return {[this, x, y, product] { *product = blas_.dot(x, y); }, [product] { return outcome{{*product}}; }, {}};
+    return {[this, x, y, product] { *product = blas_.dot(x, y); }, [product] { return outcome{{*product}}; }};
   }
 
   operation expression(const host_vector& /*x*/, const host_vector& /*y*/, const host_vector& /*z*/) override {
@@ -133,7 +133,7 @@ class cuda final : public peer {
 
   operation gemv(const host_vector& host_a, const host_vector& host_x) override {
     const vector a(host_a), x(host_x), y(host_x.size());
-    return {[this, a, x, y] { blas_.gemv(a, x, y); }, [y] { return outcome{y.download()}; }, {}};
+    return {[this, a, x, y] { blas_.gemv(a, x, y); }, [y] { return outcome{y.download()}; }};
   }
 
   operation spmv(const csr_matrix& a, const host_vector& x, precision type) override {
@@ -142,7 +142,7 @@ class cuda final : public peer {
 
   operation cg(const csr_matrix& a, const host_vector& b, preconditioner kind) override {
     const auto solver = std::make_shared<conjugate_gradients>(blas_, sparse_.get(), a, b, kind);
-    return {[solver] { solver->solve(); }, [solver] { return solver->result(); }, {}};
+    return {[solver] { solver->solve(); }, [solver] { return solver->result(); }};
   }
 
  private:

@@ -38,7 +38,7 @@ host_vector to_host(const vector<T>& values) {
 template <class T = double, class Formula>
 operation evaluating(Formula formula) {
   const auto result = std::make_shared<vector<T>>(formula());
-  return {[=] { result->noalias() = formula(); }, [=] { return outcome{to_host(*result)}; }, {}};
+  return {[=] { result->noalias() = formula(); }, [=] { return outcome{to_host(*result)}; }};
 }
 
 template <class T>
@@ -58,7 +58,7 @@ operation conjugate_gradients(const csr_matrix& host_a, const host_vector& host_
   solver->setTolerance(solver_tolerance).setMaxIterations(iteration_limit);
   // Eigen does not count the iteration that converges.
   const auto fetch = [=] { return outcome{to_host(*x), static_cast<std::size_t>(solver->iterations()) + 1}; };
-  return {[=] { *x = solver->compute(*a).solve(*b); }, fetch, {}};
+  return {[=] { *x = solver->compute(*a).solve(*b); }, fetch};
 }
 
 class eigen final : public peer {

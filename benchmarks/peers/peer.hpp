@@ -32,7 +32,9 @@ struct operation {
   /// What the last run gave.
   std::function<outcome()> fetch;
   /// Sparse products only: uploads the matrix anew, so that the next product is its first.
-  std::function<void()> reload;
+  std::function<void()> reload = nullptr;
+  /// Optional: erases the result, so that a run which skips entries is not covered by an earlier run.
+  std::function<void()> erase = nullptr;
 };
 
 /// The operands must outlive the operation.

@@ -45,7 +45,7 @@ host_vector download(const viennacl::vector<T>& device) {
 /// The operation that `run` performs, and whose outcome is `result`.
 template <class Vector, class Run>
 operation writing(std::shared_ptr<Vector> result, Run run) {
-  return {run, [result] { return outcome{download(*result)}; }, {}};
+  return {run, [result] { return outcome{download(*result)}; }, nullptr, [result] { result->clear(); }};
 }
 
 template <class T>
@@ -72,7 +72,7 @@ class viennacl_api final : public peer {
   operation dot(const host_vector& host_x, const host_vector& host_y) override {
     const auto x = upload(host_x), y = upload(host_y);
     const auto product = std::make_shared<double>();
-    return {[=] { *product = linalg::inner_prod(*x, *y); }, [=] { return outcome{{*product}}; }, {}};
+    return {[=] { *product = linalg::inner_prod(*x, *y); }, [=] { return outcome{{*product}}; }};
   }
 
   operation expression(const host_vector& host_x, const host_vector& host_y, const host_vector& host_z) override {
@@ -105,7 +105,7 @@ class viennacl_api final : public peer {
       else
         *x = linalg::solve(*a, *b, *tag);
     };
-    return {solve, [=] { return outcome{download(*x), tag->iters()}; }, {}};
+    return {solve, [=] { return outcome{download(*x), tag->iters()}; }};
   }
 };
 
