@@ -8,9 +8,10 @@ danube_add_test(packaging.headers COMMAND test_headers ${PROJECT_VERSION})
 
 # The nested builds find the same tools and libraries as this one. They are not optimised.
 set(settings "set(CMAKE_BUILD_TYPE None CACHE STRING \"\")\n")
-foreach(name CMAKE_CXX_COMPILER CMAKE_MAKE_PROGRAM CMAKE_PREFIX_PATH CMAKE_INCLUDE_PATH CLI11_DIR OpenCL_INCLUDE_DIR
-             OpenCL_LIBRARY)
-  string(APPEND settings "set(${name} [[${${name}}]] CACHE STRING \"\")\n")
+foreach(name CMAKE_CXX_COMPILER CMAKE_MAKE_PROGRAM CLI11_DIR CLI11_INCLUDE_DIR OpenCL_INCLUDE_DIR OpenCL_LIBRARY)
+  if(${name})
+    string(APPEND settings "set(${name} [[${${name}}]] CACHE STRING \"\")\n")
+  endif()
 endforeach()
 file(CONFIGURE OUTPUT settings.cmake CONTENT "${settings}")
 
