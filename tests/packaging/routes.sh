@@ -34,7 +34,7 @@ use_as_subproject() {
   build "$here/consumer" "$1"
   run_consumer
   expect_nothing_built build ! -name 'uses_*'
-  "$CMAKE" --install build --prefix "$work/prefix"
+  "$CMAKE" --install build --prefix "$work/prefix" >/dev/null
   [ ! -e prefix ] || fail "The subproject installed files."
 }
 
@@ -42,7 +42,7 @@ case $1 in
   install)
     build "$root" -DBUILD_TESTING=OFF -DCMAKE_DISABLE_FIND_PACKAGE_Boost=ON --no-warn-unused-cli
     expect_nothing_built build ! -path '*/danube-*.dir/*'
-    "$CMAKE" --install build --prefix "$work/prefix"
+    "$CMAKE" --install build --prefix "$work/prefix" >/dev/null
     rm -rf "$PREFIX"
     mv prefix "$PREFIX" # the other routes use it at its new place, after this build is gone
     [ ! -e "$PREFIX/include/viennacl" ] || fail "The forwarding headers shadow ViennaCL."
