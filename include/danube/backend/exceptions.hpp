@@ -1,6 +1,7 @@
-// The errors of the memory layer.
+// The library's errors, other than those of OpenCL itself.
 #pragma once
 
+#include <cstddef>
 #include <stdexcept>
 #include <string>
 

@@ -61,8 +61,8 @@ inline context& started(context& lazy) {
 }
 
 /// Adopts a cl_context and queues of it; `queue_devices[i]` is the device of `queues[i]`. Changes nothing on an error.
-DANUBE_COLD void adopt(long id, cl_context native, std::vector<device> devices, const cl_device_id* queue_devices,
-                       const cl_command_queue* queues, std::size_t queue_count) {
+DANUBE_SETUP void adopt(long id, cl_context native, std::vector<device> devices, const cl_device_id* queue_devices,
+                        const cl_command_queue* queues, std::size_t queue_count) {
   context_state& state = registered(id).value.state();
   const lock guard(state.setup_mutex);
   for (std::size_t i = 0; i < queue_count; ++i) {
@@ -113,7 +113,7 @@ inline void set_context_device_type(long id, accelerator_tag) {
   set_context_device_type(id, CL_DEVICE_TYPE_ACCELERATOR);
 }
 
-DANUBE_COLD void setup_context(long id, const std::vector<cl_device_id>& ids) {
+DANUBE_SETUP void setup_context(long id, const std::vector<cl_device_id>& ids) {
   std::vector<device> devices = detail::to_devices(ids.data(), ids.size());
   detail::context_state& state = detail::registered(id).value.state();
   const detail::lock guard(state.setup_mutex);

@@ -5,8 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include "danube/ocl/attributes.hpp"
 #include "danube/ocl/cl.hpp"
-#include "danube/support/attributes.hpp"
 
 namespace danube::ocl {
 
@@ -69,7 +69,7 @@ inline bool matches_here(const char* name, const char* pattern) {
 }
 
 /// Whether one of the patterns, separated by '|', matches at the start of a word of `name`.
-DANUBE_COLD bool mentions(const char* name, const char* patterns) {
+DANUBE_SETUP bool mentions(const char* name, const char* patterns) {
   for (const char* pattern = patterns; *pattern != '\0'; ++pattern) {
     if (pattern != patterns && pattern[-1] != '|') continue;
     for (const char* word = name; *word != '\0'; ++word) {
@@ -87,23 +87,19 @@ struct name_rule {
 };
 
 inline constexpr name_rule name_rules[] = {
-    {nvidia_id, ada_lovelace, "ada|rtx 40#0 |l4|l40|l20|l2"},
     {nvidia_id, turing, "quadro rtx|titan rtx|rtx 20#0|gtx 16#0|t4|t#00|t#000|t550|t1200|mx450|mx550"},
+    {nvidia_id, ada_lovelace, "ada|rtx 40#0|l4|l40|l20|l2"},
     {nvidia_id, blackwell, "blackwell|rtx 50#0|rtx pro|b#00|gb10|gb#00|thor"},
-    {nvidia_id, ada_lovelace, "rtx 40#0"},
     {nvidia_id, hopper, "h100|h200|h800|h20|gh200"},
-    {nvidia_id, ampere, "rtx 30#0|rtx a#|rtx a###|rtx a####|a#00|a#0|a16|a2|mx570|orin"},
+    {nvidia_id, ampere, "rtx 30#0|rtx a###|rtx a####|a#00|a#0|a16|a2|mx570|orin"},
     {nvidia_id, volta, "v100|gv100|titan v|xavier"},
     {nvidia_id, pascal_gpu, "pascal|titan xp|gtx 10#0|gt 10#0|p#|p#0|p##0|p###0|gp100|mx150|mx2#0|mx3#0"},
     {nvidia_id, maxwell,
-     "titan x|gt? 9##|geforce 9#0m|geforce 8#0m|gtx 750|gtx 745|gtx 850m|gtx 860m|tesla m#|tesla m#0|quadro m###|"
+     "titan x|gtx 9##|geforce 9#0m|geforce 8#0m|gtx 750|gtx 745|gtx 850m|gtx 860m|tesla m#|tesla m#0|quadro m###|"
      "quadro m####|quadro k620|quadro k1200|quadro k2200|mx110|mx130"},
-    {nvidia_id, fermi, "gt? 4##|gt? 5##|gt 610|gt 620|nvs 31#|c20##|m20##|s20##|quadro #00|quadro #000"},
-    {nvidia_id, kepler, "titan|gt? 6##|gt? 7##|gt? 8##|k#|k##|k###|k####"},
-    {nvidia_id, tesla,
-     "gt? 1##|gt? 2##|gt? 3##|gt 2##|geforce 8#00|geforce 9#00|geforce 2#0|?1060|?1070|?870|quadro fx"},
-    {nvidia_id, fermi, "gt 4##|gt 5##"},
-    {nvidia_id, kepler, "gt 6##|gt 7##"},
+    {nvidia_id, fermi, "gt? 4##|gt? 5##|gt 4##|gt 5##|gt 610|gt 620|nvs 31#|c20##|m20##|s20##|quadro #00|quadro #000"},
+    {nvidia_id, kepler, "titan|gtx 6##|gtx 7##|gtx 8##|gt 6##|gt 7##|k#|k##|k###|k####"},
+    {nvidia_id, tesla, "gt? 2##|gt 1##|gt 2##|gt 3##|geforce 8#00|geforce 9#00|geforce 210|?1060|?1070|?870|quadro fx"},
 
     {amd_id, cdna4, "gfx95#|mi35#"},
     {amd_id, cdna3, "gfx94#|mi30#|mi32#"},
@@ -173,7 +169,7 @@ inline device_architecture_family intel_family(cl_uint ip_version) {
 
 /// The processor family that a name mentions, if any.
 inline device_architecture_family cpu_family(const char* name) {
-  if (mentions(name, "xeon|core(tm)|pentium|celeron|atom|epyc|ryzen|athlon|opteron|x86|haswell|skylake|znver")) {
+  if (mentions(name, "xeon|core(tm)|pentium|celeron|atom|epyc|ryzen|athlon|opteron|x86")) {
     return x86_cpu;
   }
   return mentions(name, "cortex|neoverse|aarch64|arm|a64fx") ? arm_cpu : unknown;
@@ -182,7 +178,7 @@ inline device_architecture_family cpu_family(const char* name) {
 }  // namespace detail
 
 /// The family of a device known only by its vendor and name. `device::architecture_family()` asks the driver first.
-DANUBE_COLD device_architecture_family get_architecture_family(cl_uint vendor, const std::string& device_name) {
+DANUBE_SETUP device_architecture_family get_architecture_family(cl_uint vendor, const std::string& device_name) {
   const char* const name = device_name.c_str();
   if (const auto family = detail::cpu_family(name); family != unknown) return family;
   if (vendor == apple_id || detail::mentions(name, "apple m|apple a")) return apple_silicon;

@@ -4,6 +4,7 @@
 #include <stdexcept>
 #include <string>
 
+#include "danube/ocl/attributes.hpp"
 #include "danube/ocl/cl.hpp"
 #include "danube/support/text.hpp"
 
@@ -90,6 +91,9 @@ template <cl_int Status>
 class status_error : public error {
  public:
   explicit status_error(const std::string& message = "OpenCL call failed") : error(Status, message) {}
+  DANUBE_UNOPTIMISED ~status_error() override = default;
+  /// Unable to throw, which spares sixty clean-up paths in `throw_status`.
+  [[gnu::always_inline]] explicit status_error(const error& plain) noexcept : error(plain) {}
 };
 
 #define DANUBE_DECLARE_ERROR(name, status) using name = status_error<status>;
@@ -98,8 +102,8 @@ DANUBE_OPENCL_ERRORS(DANUBE_DECLARE_ERROR)
 
 /// A status that OpenCL itself does not define.
 struct unknown_error : error {
-  explicit unknown_error(const std::string& message = "unknown OpenCL error", cl_int status = -9999)
-      : error(status, message) {}
+  explicit unknown_error(const std::string& message = "unknown OpenCL error") : error(-9999, message) {}
+  explicit unknown_error(const error& plain) noexcept : error(plain) {}
 };
 
 struct double_precision_not_provided_error : std::runtime_error {
@@ -125,21 +129,31 @@ using danube::detail::append;
 using danube::detail::fail;
 using danube::detail::text;
 
-inline const char* status_name(cl_int status) {
-#define DANUBE_NAME_ERROR(name, value) \
-  case value: return #name;
-  switch (status) { DANUBE_OPENCL_ERRORS(DANUBE_NAME_ERROR) }
-#undef DANUBE_NAME_ERROR
+DANUBE_SETUP const char* status_name(cl_int status) {
+#define DANUBE_ERROR_ROW(name, value) {value, #name},
+  static constexpr struct {
+    cl_int status;
+    const char* name;
+  } rows[] = {DANUBE_OPENCL_ERRORS(DANUBE_ERROR_ROW)};
+#undef DANUBE_ERROR_ROW
+  for (const auto& row : rows) {
+    if (row.status == status) return row.name;
+  }
   return "unknown_error";
 }
 
-[[noreturn]] DANUBE_COLD void throw_status(cl_int status, const char* action) {
-  const std::string message = text("$0 failed: OpenCL reports $1 ($2)", {action, status_name(status), status});
+[[noreturn]] DANUBE_SETUP void throw_as_own_class(const error& plain) {
 #define DANUBE_THROW_ERROR(name, value) \
-  case value: throw name(message);
-  switch (status) { DANUBE_OPENCL_ERRORS(DANUBE_THROW_ERROR) }
+  case value: throw name(plain);
+  switch (plain.status()) {
+    DANUBE_OPENCL_ERRORS(DANUBE_THROW_ERROR)
+    default: throw unknown_error(plain);
+  }
 #undef DANUBE_THROW_ERROR
-  throw unknown_error(message, status);
+}
+
+[[noreturn]] DANUBE_SETUP void throw_status(cl_int status, const char* action) {
+  throw_as_own_class({status, text("$0 failed: OpenCL reports $1 ($2)", {action, status_name(status), status})});
 }
 
 }  // namespace detail

@@ -52,7 +52,7 @@ kernel_value to_kernel_value(const T& argument) {
 class kernel {
  public:
   kernel() = default;
-  DANUBE_COLD kernel(detail::context_state& owner, const ocl::handle<cl_program>& program, const std::string& name)
+  DANUBE_SETUP kernel(detail::context_state& owner, const ocl::handle<cl_program>& program, const std::string& name)
       : owner_(&owner),
         handle_(detail::create_kernel(program, name.c_str())),
         name_(name),

@@ -6,7 +6,7 @@
 #include <mutex>
 #include <utility>
 
-#include "danube/support/attributes.hpp"
+#include "danube/ocl/attributes.hpp"
 
 namespace danube::ocl::detail {
 

@@ -66,7 +66,7 @@ inline void settle(const queue_state& queue) {
 }
 
 /// To be called after a kernel's first launch, which is when CPU drivers compile it, on a thread of their own.
-DANUBE_COLD void settle_first_launch(const queue_state& queue) {
+DANUBE_SETUP void settle_first_launch(const queue_state& queue) {
   if (queue.owner.target.is_cpu()) clFinish(queue.raw());
   drain_before_exit_handlers();
 }

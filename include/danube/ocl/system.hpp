@@ -12,6 +12,7 @@
 #include <cstdlib>
 #include <string>
 
+#include "danube/ocl/attributes.hpp"
 #include "danube/support/text.hpp"
 
 namespace danube::ocl::detail {
@@ -54,7 +55,7 @@ class helper_thread {
 };
 
 /// The library's folder within the user's cache folder, ending in a slash; empty if the user has none.
-DANUBE_COLD std::string user_cache_folder() {
+DANUBE_SETUP std::string user_cache_folder() {
 #if defined(__APPLE__)
   const char* pattern = "$0/Library/Caches/danube/";
 #else
@@ -70,7 +71,7 @@ DANUBE_COLD std::string user_cache_folder() {
 }
 
 /// The contents of a file; empty if it cannot be read.
-DANUBE_COLD std::string read_file(const std::string& path) {
+DANUBE_SETUP std::string read_file(const std::string& path) {
   std::string contents;
   if (std::FILE* file = std::fopen(path.c_str(), "rb")) {
     char block[16384];
@@ -81,7 +82,7 @@ DANUBE_COLD std::string read_file(const std::string& path) {
 }
 
 /// Writes a private file whole or not at all, creating its folders.
-DANUBE_COLD void replace_file(const std::string& path, const std::string& contents) {
+DANUBE_SETUP void replace_file(const std::string& path, const std::string& contents) {
   std::string draft = danube::detail::text("$0.XXXXXX", {path});
   for (char* at = draft.data() + 1; *at != '\0'; ++at) {
     if (*at != '/') continue;
