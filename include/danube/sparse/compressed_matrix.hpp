@@ -66,6 +66,7 @@ class compressed_matrix : public detail::sparse_matrix<T> {
 
   /// Copies CSR arrays from the host. Entries may be unsorted, and duplicates are added.
   void set(const void* offsets, const void* columns, const T* values, size_type rows, size_type cols, size_type nnz) {
+    detail::require_sparse_sizes(rows, cols, nnz);
     if (rows > 0 && offsets != nullptr && static_cast<const unsigned*>(offsets)[rows] != nnz) {
       detail::fail<std::invalid_argument>("the last row ends at offset $0, but there are $1 entries",
                                           {static_cast<const unsigned*>(offsets)[rows], nnz});
