@@ -87,8 +87,9 @@ struct name_rule {
 };
 
 inline constexpr name_rule name_rules[] = {
+    {nvidia_id, ada_lovelace, "ada"},
     {nvidia_id, turing, "quadro rtx|titan rtx|rtx 20#0|gtx 16#0|t4|t#00|t#000|t550|t1200|mx450|mx550"},
-    {nvidia_id, ada_lovelace, "ada|rtx 40#0|l4|l40|l20|l2"},
+    {nvidia_id, ada_lovelace, "rtx 40#0|l4|l40|l20|l2"},
     {nvidia_id, blackwell, "blackwell|rtx 50#0|rtx pro|b#00|gb10|gb#00|thor"},
     {nvidia_id, hopper, "h100|h200|h800|h20|gh200"},
     {nvidia_id, ampere, "rtx 30#0|rtx a###|rtx a####|a#00|a#0|a16|a2|mx570|orin"},
