@@ -88,6 +88,8 @@ BOOST_AUTO_TEST_CASE(ublas) {
   io::read_matrix_market_file(dense, path);
   io::write_matrix_market_file(dense, path);
   BOOST_CHECK((read_as<dense_rows<double>>(path) == dense_rows<double>{{0, 1.5}, {-2, 0}, {0, 0}}));
+
+  check_unreadable<decltype(sparse)>(market("matrix coordinate real general\n1 4000000000 0\n"), 2, "proportion");
 }
 #endif
 

@@ -22,6 +22,7 @@ struct container_traits {
   bool row_major = true;  ///< the layout in which a dense container wants its values
   std::size_t bytes_per_row = 0;
   std::size_t most_cols = std::numeric_limits<std::size_t>::max();
+  std::size_t bytes_per_col = 0;
 };
 
 constexpr container_traits sparse_traits(std::size_t bytes_per_row) { return {true, false, true, bytes_per_row}; }
@@ -29,6 +30,8 @@ constexpr container_traits dense_traits(bool row_major, std::size_t bytes_per_ro
   return {false, false, row_major, bytes_per_row};
 }
 inline constexpr container_traits vector_traits{false, true};
+/// May be compressed along either side.
+inline constexpr container_traits unknown_sparse_traits{true, false, true, 16, longest_side, 16};
 
 /// Specialised for each kind of container, with
 ///   value_type, traits,
@@ -186,8 +189,7 @@ struct element_of<M, true> {
 template <class M, class>
 struct container {
   using value_type = typename element_of<M>::type;
-  static constexpr container_traits traits =
-      allows<M, use_nnz> ? sparse_traits(2 * sizeof(std::size_t) + sizeof(value_type)) : dense_traits(true);
+  static constexpr container_traits traits = allows<M, use_nnz> ? unknown_sparse_traits : dense_traits(true);
 
   template <class Form>
   static void store(M& A, Form&& form) {

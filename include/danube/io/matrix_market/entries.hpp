@@ -130,7 +130,7 @@ void check_sums(const text_input& in, const triplets<T>& entries, std::int64_t b
   for (const T& value : entries.values) {
     bound += static_cast<double>(std::abs(std::real(value)) + std::abs(std::imag(value)));
   }
-  if (bound < static_cast<double>(std::numeric_limits<real_t<T>>::max() / 2)) return;
+  if (bound < static_cast<double>(std::numeric_limits<real_t<T>>::max()) / 2) return;
 
   std::vector<std::pair<std::uint64_t, std::size_t>> order(entries.size());  // position, then place in the file
   for (std::size_t k = 0; k < order.size(); ++k) order[k] = {std::uint64_t{entries.rows[k]} << 32 | entries.cols[k], k};

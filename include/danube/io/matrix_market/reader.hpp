@@ -104,7 +104,7 @@ class market_reader {
     double row_bytes = real(traits.bytes_per_row) + (traits.is_sparse ? 0 : real(header_.cols) * real(value_size));
     // Coordinates pass through row offsets whatever the target.
     if (header_.format == market_format::coordinate) row_bytes = std::max(row_bytes, real(sizeof(unsigned)));
-    const double bytes = real(header_.rows) * row_bytes;
+    const double bytes = real(header_.rows) * row_bytes + real(header_.cols) * real(traits.bytes_per_col);
     const double allowed = real(options.shape_allowance) + bytes_per_entry * real(header_.entries);
     if (bytes <= std::min(allowed, real(std::numeric_limits<std::ptrdiff_t>::max()))) return;
     detail::fail_at(in_.path(), size_line_,
