@@ -38,7 +38,7 @@ template <class T>
 std::vector<T> load_and_solve(const options& chosen, input_files& files, report& result) {
   progress_line progress(chosen.tolerance);
   progress.show(files.matrix ? "reading" : "generating");
-  const danube::tools::timer timer;
+  danube::tools::timer timer;
   const linear_system<T> system = load_system<T>(chosen, files);
   result.read_seconds = timer.get();
   result.problem = system.name;
@@ -46,6 +46,8 @@ std::vector<T> load_and_solve(const options& chosen, input_files& files, report&
   result.entries = system.A.values.size();
   result.is_complex = danube::is_complex_v<T>;
 
+  progress.show("checking");
+  timer.start();
   std::vector<T> x;
   precisions::select(chosen.precision, [&](auto precision) {
     using real = typename decltype(precision)::real;
@@ -56,6 +58,7 @@ std::vector<T> load_and_solve(const options& chosen, input_files& files, report&
       preconditioners::select(chosen.preconditioner, [&](auto preconditioner) {
         using Preconditioner = decltype(preconditioner);
         if (Preconditioner::needs_diagonal) check_diagonal(system, Preconditioner::name);
+        result.setup_seconds += timer.get();
         x = solve_on_device<with_real<real, T>, Solver, Preconditioner>(system, chosen, progress, result);
       });
     });

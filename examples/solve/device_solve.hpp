@@ -55,7 +55,7 @@ std::vector<T> solve_on_device(const linear_system<T>& system, const options& ch
   danube::vector<Work> x;
   std::vector<Work> downloaded(rows);
   for (int attempt = 0; attempt < most_attempts; ++attempt, goal /= 2) {
-    progress.show("solving");
+    progress.show("solving (a first run compiles kernels)");
     timer.start();
     auto solver = Solver::template make<danube::vector<Work>>(goal, limit - static_cast<unsigned>(result.iterations));
     solver.set_progress(progress_line::on_iteration, &progress);

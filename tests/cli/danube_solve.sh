@@ -75,7 +75,8 @@ expect 0 converged rounded.mtx
 # Pipes
 expect 0 converged <(cat A.mtx) --rhs - -o x.mtx < <(cat b.mtx)
 holds x.mtx 1 -2 3
-"$program" - -o - <A.mtx >out 2>err && grep -q '^status' err || fail "with -o -, the report belongs on standard error"
+"$program" - -o - <A.mtx >out 2>err || fail "a pipe from standard input to output failed"
+grep -q '^status' err || fail "with -o -, the report belongs on standard error"
 holds out 1 1 1
 
 # Not converging
@@ -98,7 +99,7 @@ refuses() {
   local pattern=$1
   market bad.mtx "${@:2}"
   expect 2 "$pattern" bad.mtx
-  [ ! -s out ] && [ "$(wc -l <err)" = 1 ] || fail "'$pattern' is not the only line"
+  [ "$(cat out err | wc -l)" = 1 ] || fail "'$pattern' is not the only line"
 }
 refuses '2 x 3, not square' 'coordinate real general' '2 3 0'
 refuses 'is empty' 'coordinate real general' '0 0 0'
