@@ -9,7 +9,7 @@
 using namespace danube;
 using namespace runtime_test;
 
-static_assert(VIENNACL_MAJOR_VERSION == 1 && VIENNACL_MINOR_VERSION == 7 && VIENNACL_PATCH_VERSION == 1);
+static_assert(100 * VIENNACL_MAJOR_VERSION + 10 * VIENNACL_MINOR_VERSION + VIENNACL_PATCH_VERSION == 171);
 
 int main() {
   const ocl::context& chosen = ocl::get_context(0);

@@ -167,7 +167,7 @@ class kernel_table {
     {
       // Only threads that need this very program wait here.
       const lock guard(entry.mutex);
-      const cl_device_id id = device.target.id();
+      cl_device_id id = device.target.id();
       if (entry.program.get() == nullptr) entry.program = ocl::detail::build(owner, &id, 1, source, "-w");
     }
     const lock guard(mutex_);

@@ -26,7 +26,7 @@ DANUBE_SETUP void adopt_memory(buffer_record& record, cl_mem memory) {
   context_state& owner = context_with(query<cl_context>(clGetMemObjectInfo, memory, CL_MEM_CONTEXT), *record.owner);
   const auto size = query<std::size_t>(clGetMemObjectInfo, memory, CL_MEM_SIZE);
   const auto parent = query<cl_mem>(clGetMemObjectInfo, memory, CL_MEM_ASSOCIATED_MEMOBJECT);
-  const cl_mem root = parent != nullptr ? parent : memory;
+  cl_mem root = parent != nullptr ? parent : memory;
   const auto offset = query<std::size_t>(clGetMemObjectInfo, memory, CL_MEM_OFFSET);
   const bool on_host = (query<cl_mem_flags>(clGetMemObjectInfo, root, CL_MEM_FLAGS) & CL_MEM_USE_HOST_PTR) != 0;
   const void* const host = on_host ? query<void*>(clGetMemObjectInfo, root, CL_MEM_HOST_PTR) : nullptr;

@@ -95,7 +95,7 @@ class buffer_record final : public ocl::detail::buffer {
 
 inline buffer_record* buffer_pool::remove(std::size_t index) noexcept {
   buffer_record* const record = idle[index];
-  std::memmove(idle + index, idle + index + 1, (--idle_count - index) * sizeof(buffer_record*));
+  std::memmove(idle + index, idle + index + 1, (--idle_count - index) * sizeof(void*));
   idle_bytes -= record->capacity;
   return record;
 }

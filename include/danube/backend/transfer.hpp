@@ -50,7 +50,7 @@ DANUBE_OUTLINE void transfer(buffer_record& record, queue_state& queue, std::siz
     ocl::detail::settle(queue);
     return;
   }
-  const cl_mem memory = ocl::detail::claim(record, queue);
+  cl_mem memory = ocl::detail::claim(record, queue);
   if (bytes >= staging_area::least_bytes && !queue.owner.target.host_unified_memory() &&
       resources_of(owner).staging.get<staging_area>().transfer(owner, queue.raw(), memory, offset, bytes,
                                                                static_cast<char*>(host), to_device)) {

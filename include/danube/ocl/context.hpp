@@ -184,7 +184,7 @@ class context {
   ocl::handle<cl_mem> create_memory(cl_mem_flags flags, std::size_t bytes, const void* host = nullptr) const {
     if (host != nullptr && (flags & CL_MEM_USE_HOST_PTR) == 0) flags |= CL_MEM_COPY_HOST_PTR;
     cl_int status = CL_SUCCESS;
-    const cl_mem memory = clCreateBuffer(handle(), flags, bytes, const_cast<void*>(host), &status);
+    cl_mem memory = clCreateBuffer(handle(), flags, bytes, const_cast<void*>(host), &status);
     check(status, "creating a buffer");
     return ocl::handle<cl_mem>(memory, state_->self);
   }

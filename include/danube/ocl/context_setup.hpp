@@ -23,7 +23,7 @@ inline bool contains(const std::vector<device>& devices, cl_device_id id) {
 
 /// Adds a device to a list, unless it is there already.
 DANUBE_SETUP void join(std::vector<device>& devices, const device& added) {
-  const cl_platform_id platform = added.platform();
+  cl_platform_id platform = added.platform();
   if (!devices.empty() && devices[0].platform() != platform) {
     fail<invalid_device>("$0 and $1 belong to different platforms and cannot share a context",
                          {devices[0].name(), added.name()});

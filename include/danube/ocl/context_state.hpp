@@ -114,7 +114,7 @@ struct context_state {
     const cl_context_properties properties[] = {CL_CONTEXT_PLATFORM,
                                                 reinterpret_cast<cl_context_properties>(devices[0].platform()), 0};
     cl_int status = CL_SUCCESS;
-    const cl_context created =
+    cl_context created =
         clCreateContext(properties, static_cast<cl_uint>(ids.size()), ids.data(), nullptr, nullptr, &status);
     check(status, "creating an OpenCL context");
     open_on(handle<cl_context>(created, self));
@@ -146,7 +146,7 @@ struct context_state {
     cl_int status = CL_SUCCESS;
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
-    const cl_command_queue queue = clCreateCommandQueue(native, owner.target.id(), properties, &status);
+    cl_command_queue queue = clCreateCommandQueue(native, owner.target.id(), properties, &status);
 #pragma GCC diagnostic pop
     check(status, "creating a command queue");
     add_queue(owner, handle<cl_command_queue>(queue, self));

@@ -72,7 +72,7 @@ DANUBE_SETUP bool is_chosen(const char* choice, const std::vector<device>& devic
 DANUBE_SETUP std::vector<device> select_devices(const device_wishes& wishes, const char* choice, const char* origin) {
   const std::vector<device> devices = all_devices();
   if (devices.empty()) fail<device_not_found>("no OpenCL device was found. $0", {driver_advice});
-  const cl_platform_id only =
+  cl_platform_id only =
       wishes.platform_index == device_wishes::any_platform ? nullptr : platform(wishes.platform_index).id();
   const cl_device_type types = wishes.type == CL_DEVICE_TYPE_DEFAULT ? CL_DEVICE_TYPE_ALL : wishes.type;
   const bool has_choice = choice != nullptr && *choice != '\0';

@@ -11,7 +11,7 @@ inline void enqueue(kernel& launched) { launched.launch(launched.context().state
 /// Launches on the given queue, which joins the kernel's context if it is not part of it yet.
 inline void enqueue(kernel& launched, const command_queue& queue) {
   detail::context_state& state = launched.context().state();
-  const cl_command_queue raw = queue.handle();
+  cl_command_queue raw = queue.handle();
   if (detail::find_queue(state, raw) == nullptr) {
     launched.context().add_queue(detail::query<cl_device_id>(clGetCommandQueueInfo, raw, CL_QUEUE_DEVICE), raw);
   }

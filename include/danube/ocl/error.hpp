@@ -96,6 +96,7 @@ class status_error : public error {
   [[gnu::always_inline]] explicit status_error(const error& plain) noexcept : error(plain) {}
 };
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses): a name being declared
 #define DANUBE_DECLARE_ERROR(name, status) using name = status_error<status>;
 DANUBE_OPENCL_ERRORS(DANUBE_DECLARE_ERROR)
 #undef DANUBE_DECLARE_ERROR

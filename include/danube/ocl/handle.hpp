@@ -30,6 +30,7 @@ inline void release(cl_sampler object) { clReleaseSampler(object); }
 template <class Value, class Getter, class Object>
 Value query(Getter get, Object object, cl_uint what) {
   Value value{};
+  // NOLINTNEXTLINE(bugprone-sizeof-expression): many answers are pointers
   check(get(object, what, sizeof value, &value, nullptr), "querying an OpenCL object");
   return value;
 }
@@ -77,7 +78,7 @@ class handle {
   }
 
   handle& swap(handle& other) noexcept {
-    const Object object = object_;
+    Object object = object_;
     const ocl::context* const owner = context_;
     object_ = other.object_;
     context_ = other.context_;

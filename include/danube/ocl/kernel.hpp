@@ -41,6 +41,7 @@ kernel_value to_kernel_value(const T& argument) {
     static_assert(
         std::is_trivially_copyable_v<T>,
         "a kernel argument is a number, a plain struct, a handle, a local_mem, or a scalar, vector or matrix");
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): a cl_mem is passed as the pointer that it is
     value.bytes.append(reinterpret_cast<const char*>(&argument), sizeof(T));
   }
   return value;
@@ -190,7 +191,7 @@ class kernel {
   cl_int bind(cl_uint position, const detail::kernel_value& value, detail::submission& command) const {
     if (detail::buffer* operand = value.memory.get()) {
       // Two contexts may have adopted one cl_context; the order between them is the user's affair.
-      const cl_mem memory = operand->owner == owner_ ? command.use(*operand) : operand->memory.get();
+      cl_mem memory = operand->owner == owner_ ? command.use(*operand) : operand->memory.get();
       return clSetKernelArg(handle_, position, sizeof(cl_mem), &memory);
     }
     if (value.bytes.empty()) return clSetKernelArg(handle_, position, value.size, nullptr);
