@@ -100,6 +100,10 @@ BOOST_AUTO_TEST_CASE(programs_are_listed_adopted_and_deleted) {
   BOOST_TEST(context.program_num() == 2u);
   BOOST_TEST(context.get_program(1).name() == "second");
   BOOST_CHECK_THROW(context.add_program(shared_program().handle(), "foreign"), ocl::invalid_context);
+  const ocl::program& second = context.get_program("second");
+  const ocl::kernel& adopted = second.add_kernel(context.get_kernel("first", "add").handle(), "alias");
+  BOOST_TEST(&adopted == &second.get_kernel("alias"));
+  BOOST_CHECK_THROW(second.add_kernel(shared_program().get_kernel("add").handle(), "foreign"), ocl::invalid_context);
   ocl::kernel survivor = context.get_kernel("first", "add");
   context.delete_program("first");
   BOOST_TEST(!context.has_program("first"));

@@ -53,9 +53,9 @@ kernel_value to_kernel_value(const T& argument) {
 class kernel {
  public:
   kernel() = default;
-  DANUBE_SETUP kernel(detail::context_state& owner, const ocl::handle<cl_program>& program, const std::string& name)
+  DANUBE_SETUP kernel(detail::context_state& owner, ocl::handle<cl_kernel> created, const std::string& name)
       : owner_(&owner),
-        handle_(detail::create_kernel(program, name.c_str())),
+        handle_(std::move(created)),
         name_(name),
         argument_count_(detail::query<cl_uint>(clGetKernelInfo, handle_.get(), CL_KERNEL_NUM_ARGS)) {
     const device& target = owner.current_device().target;

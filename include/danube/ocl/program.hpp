@@ -19,13 +19,20 @@ class program {
 
   /// The same object at every call. Throws `kernel_not_found`.
   DANUBE_OUTLINE kernel& get_kernel(const std::string& kernel_name) const {
-    if (kernels_.get() == nullptr) detail::fail<invalid_program>("this ocl::program is null");
-    const detail::lock guard(kernels_->mutex);
+    const detail::lock guard(table().mutex);
     for (kernel_entry* at = kernels_->first; at != nullptr; at = at->next) {
       if (at->value.name() == kernel_name) return at->value;
     }
-    kernels_->first = new kernel_entry{{kernels_->owner, handle_, kernel_name}, kernels_->first};
-    return kernels_->first->value;
+    return add(detail::create_kernel(handle_, kernel_name.c_str()), kernel_name);
+  }
+
+  /// Adopts and retains a kernel that the user has created; `get_kernel` finds it under that name.
+  DANUBE_SETUP kernel& add_kernel(cl_kernel created, const std::string& kernel_name) const {
+    const detail::lock guard(table().mutex);
+    if (detail::query<cl_context>(clGetKernelInfo, created, CL_KERNEL_CONTEXT) != kernels_->owner.native.get()) {
+      detail::fail<invalid_context>("the kernel \"$0\" belongs to another context", {kernel_name});
+    }
+    return add(detail::retained(created, kernels_->owner.self), kernel_name);
   }
 
  private:
@@ -43,6 +50,16 @@ class program {
     std::mutex mutex;
     kernel_entry* first = nullptr;
   };
+
+  kernel_table& table() const {
+    if (kernels_.get() == nullptr) detail::fail<invalid_program>("this ocl::program is null");
+    return *kernels_.get();
+  }
+
+  kernel& add(ocl::handle<cl_kernel> created, const std::string& kernel_name) const {
+    kernels_->first = new kernel_entry{{kernels_->owner, std::move(created), kernel_name}, kernels_->first};
+    return kernels_->first->value;
+  }
 
   detail::shared<kernel_table> kernels_;
   ocl::handle<cl_program> handle_;
