@@ -27,7 +27,7 @@ inline permanent_list<registry_entry> registry;
 inline std::atomic<void*> current_entry{nullptr};  // null until needed, and then number 0
 
 /// The entry of that number, made if need be. This does not start OpenCL.
-DANUBE_OUTLINE registry_entry& registered(long id) {
+DANUBE_SETUP registry_entry& registered(long id) {
   static auto* const mutex = new std::mutex;
   const lock guard(*mutex);
   for (registry_entry* at = registry.first(); at != nullptr; at = at->next) {

@@ -13,7 +13,7 @@ namespace danube::ocl::detail {
 using lock = std::lock_guard<std::mutex>;
 
 /// Guards the process-wide tables. It is never destroyed, so static destructors may use it.
-DANUBE_OUTLINE std::mutex& global_mutex() {
+DANUBE_SETUP std::mutex& global_mutex() {
   static auto* const mutex = new std::mutex;
   return *mutex;
 }
