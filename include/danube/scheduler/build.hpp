@@ -30,26 +30,28 @@ DANUBE_OUTLINE void require_same_context(const context* a, const context* b) {
       "the operands live in different OpenCL contexts; move one with switch_memory_context");
 }
 
-DANUBE_OUTLINE std::shared_ptr<node> new_node(op code, element_type type, const shape& extent) {
-  auto made = std::make_shared<node>();
+/// The caller hands it to a tree before anything can throw.
+DANUBE_OUTLINE node* new_node(op code, element_type type, const shape& extent) {
+  node* const made = new node;
   made->code = code;
   made->value.type = type;
   made->value.extent = extent;
   return made;
 }
 
-DANUBE_OUTLINE tree leaf(view operand) {
-  auto made = new_node(op::view, operand.type, operand.extent);
-  made->value.memory = std::move(operand.memory);
+DANUBE_OUTLINE tree leaf(const view& operand) {
+  node* const made = new_node(op::view, operand.type, operand.extent);
+  tree result(made);
+  made->value.memory = operand.memory;
   made->value.at = operand.at;
   if (!operand.extent.empty() || !made->value.memory.empty()) made->home = &made->value.memory.context();
-  return tree(std::move(made));
+  return result;
 }
 
 DANUBE_OUTLINE tree constant(element_type type, const void* bytes) {
-  auto made = new_node(op::constant, type, {});
+  node* const made = new_node(op::constant, type, {});
   std::memcpy(made->constant, bytes, size_of(type));
-  return tree(std::move(made));
+  return tree(made);
 }
 
 template <class T>
@@ -59,15 +61,16 @@ tree constant(const T& value) {
 
 /// Entry (i, j) is the 64-bit integer `at.offset + i * at.row_step + j * at.col_step`.
 DANUBE_OUTLINE tree indices(const shape& extent, const placement& at) {
-  auto made = new_node(op::index, element_type::i64, extent);
+  node* const made = new_node(op::index, element_type::i64, extent);
   made->value.at = at;
-  return tree(std::move(made));
+  return tree(made);
 }
 
 /// Any node with children. `home` is where the attachment's own operand lives, if it has one.
 DANUBE_OUTLINE tree branch(op code, element_type type, const shape& extent, tree a, tree b = {}, tree c = {},
                            std::shared_ptr<const attachment> attached = {}, const context* home = nullptr) {
-  auto made = new_node(code, type, extent);
+  node* const made = new_node(code, type, extent);
+  tree result(made);
   made->plain = is_element_wise(code) || code == op::fill;
   made->children[0] = std::move(a);
   made->children[1] = std::move(b);
@@ -84,7 +87,7 @@ DANUBE_OUTLINE tree branch(op code, element_type type, const shape& extent, tree
     made->weight += child->weight;
   }
   if (made->weight > 1U << 24U) made->weight = 1U << 24U;
-  return tree(std::move(made));
+  return result;
 }
 
 /// An element-wise operation; scalars stand for every entry.
@@ -99,7 +102,8 @@ DANUBE_OUTLINE tree element_wise(op code, element_type type, tree a, tree b = {}
 }
 
 DANUBE_OUTLINE tree cast(element_type type, tree operand) {
-  return operand->type() == type ? operand : element_wise(op::cast, type, std::move(operand));
+  if (operand->type() == type) return operand;
+  return element_wise(op::cast, type, std::move(operand));
 }
 
 /// The scalar as every entry of the shape.
@@ -112,11 +116,10 @@ DANUBE_OUTLINE tree reduction(op code, element_type type, tree operand) {
   return branch(code, type, {}, std::move(operand));
 }
 
-/// The same tree, whose value belongs in `ctx` unless it meets an operand with memory.
-DANUBE_OUTLINE tree preferring(const context& ctx, const tree& operand) {
-  auto made = std::make_shared<node>(*operand);
-  made->value.memory = backend::allocate(0, ctx);
-  return tree(std::move(made));
+/// Marks a tree that was just built: its value belongs in `ctx` unless it meets an operand with memory.
+DANUBE_OUTLINE tree preferring(const context& ctx, tree fresh) {
+  const_cast<node&>(*fresh).value.memory = backend::allocate(0, ctx);
+  return fresh;
 }
 
 class stored_map : public attachment {

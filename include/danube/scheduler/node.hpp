@@ -2,6 +2,7 @@
 // expression never dangles.
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <memory>
 #include <utility>
@@ -14,24 +15,32 @@ namespace danube::scheduler {
 struct node;
 class row_loop;
 
-/// A shared pointer to a node, whose counting is compiled once instead of at every operator of a program.
+const node* retain(const node* shared) noexcept;
+void release(const node* shared) noexcept;
+
+/// A shared pointer to a node. It is one word, and its counting is compiled once instead of at every operator.
 class tree {
  public:
   tree() = default;
-  explicit tree(std::shared_ptr<const node> root) noexcept : root_(std::move(root)) {}
-  DANUBE_OUTLINE tree(const tree&) noexcept = default;
-  tree(tree&&) noexcept = default;
-  DANUBE_OUTLINE tree& operator=(const tree&) noexcept = default;
-  DANUBE_OUTLINE tree& operator=(tree&&) noexcept = default;
-  DANUBE_OUTLINE ~tree() = default;
+  /// Takes over a new node.
+  explicit tree(const node* root) noexcept : root_(root) {}
+  DANUBE_TRIVIAL tree(const tree& other) noexcept : root_(retain(other.root_)) {}
+  DANUBE_TRIVIAL tree(tree&& other) noexcept : root_(other.root_) { other.root_ = nullptr; }
+  DANUBE_TRIVIAL tree& operator=(tree other) noexcept {
+    const node* const mine = root_;
+    root_ = other.root_;
+    other.root_ = mine;
+    return *this;
+  }
+  DANUBE_TRIVIAL ~tree() { release(root_); }
 
-  explicit operator bool() const { return root_ != nullptr; }
-  const node& operator*() const { return *root_; }
-  const node* operator->() const { return root_.get(); }
-  const node* get() const { return root_.get(); }
+  DANUBE_TRIVIAL explicit operator bool() const { return root_ != nullptr; }
+  DANUBE_TRIVIAL const node& operator*() const { return *root_; }
+  DANUBE_TRIVIAL const node* operator->() const { return root_; }
+  DANUBE_TRIVIAL const node* get() const { return root_; }
 
  private:
-  std::shared_ptr<const node> root_;
+  const node* root_ = nullptr;
 };
 
 /// What a node holds besides its children.
@@ -76,12 +85,26 @@ struct node {
   std::shared_ptr<const attachment> attached;
   /// The bytes of `op::constant`.
   alignas(8) unsigned char constant[16] = {};
+  mutable std::atomic<std::size_t> owners{1};
 
   element_type type() const { return value.type; }
   const shape& extent() const { return value.extent; }
   int rank() const { return value.extent.rank; }
   const node& child(int i) const { return *children[i]; }
 };
+
+DANUBE_OUTLINE const node* retain(const node* shared) noexcept {
+  if (shared != nullptr) shared->owners.fetch_add(1, std::memory_order_relaxed);
+  return shared;
+}
+
+// A sole owner, the usual case, needs no atomic update.
+DANUBE_OUTLINE void release(const node* shared) noexcept {
+  if (shared == nullptr) return;
+  if (shared->owners.load(std::memory_order_acquire) == 1 ||
+      shared->owners.fetch_sub(1, std::memory_order_acq_rel) == 1)
+    delete shared;
+}
 
 /// Whether evaluating the node may read an entry of the view.
 DANUBE_OUTLINE bool reads(const node& at, const view& entries) {
