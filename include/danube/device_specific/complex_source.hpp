@@ -6,6 +6,8 @@ namespace danube::device_specific {
 inline constexpr const char* complex_arithmetic = R"cl(
 static $0 product_$0($0 a, $0 b) { return ($0)(a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x); }
 
+static $0 direction_$0($0 a) { a /= fmax(fabs(a.x), fabs(a.y)) > 2 ? 2 : 1; return a / hypot(a.x, a.y); }
+
 // Smith's method, which squares neither part. Halving first keeps the sums finite near the largest number.
 static $0 quotient_$0($0 a, $0 b) {
   if (b.y == 0) return a / b.x;
@@ -68,6 +70,10 @@ static $0 hyperbolic_tangent_$0($0 a) {
 
 // The arc sine as (asin.x, asin.y) in .s01 and the arc cosine in .s23.
 static $14 arcs_$0($0 a) {
+  if (fmax(fabs(a.x), fabs(a.y)) > 1 / $2_EPSILON) {
+    const $1 level = copysign(logarithm_$0(a).x + M_LN2$3, a.y);
+    return ($14)(atan2(a.x, fabs(a.y)), level, atan2(fabs(a.y), a.x), -level);
+  }
   const $0 minus = root_$0(($0)(1 - a.x, -a.y)), plus = root_$0(($0)(1 + a.x, a.y));
   const $1 height = asinh(minus.x * plus.y - minus.y * plus.x);
   return ($14)(atan2(a.x, minus.x * plus.x - minus.y * plus.y), height, 2 * atan2(minus.x, plus.x), -height);
