@@ -2,6 +2,8 @@
 #pragma once
 
 #include <cstddef>
+#include <stdexcept>
+#include <type_traits>
 
 #include "danube/expressions/operators.hpp"
 
@@ -41,9 +43,8 @@ class entry_proxy : public const_entry_proxy<T> {
   entry_proxy(const entry_proxy&) = default;
   ~entry_proxy() = default;
 
-  entry_proxy& operator=(const entry_proxy& other) {
-    return set(other);
-  }  // NOLINT(*-self-assignment, *-assign-operator)
+  // NOLINTNEXTLINE(bugprone-unhandled-self-assignment)
+  entry_proxy& operator=(const entry_proxy& other) { return set(other); }
 
   template <class X, detail::require<detail::rank_v<X> == 0> = 0>
   entry_proxy& operator=(const X& x) {  // NOLINT(misc-unconventional-assign-operator)
@@ -67,6 +68,11 @@ class entry_proxy : public const_entry_proxy<T> {
     if constexpr (std::is_integral_v<T>) {
       if (divisor == 0) detail::fail<std::domain_error>("integer division by zero");
     }
+    using working = std::remove_const_t<decltype(divisor)>;
+    if constexpr (std::is_integral_v<working> && std::is_signed_v<working>) {
+      // The lowest value over -1 would trap; on the device it wraps.
+      if (divisor == -1) return set(0 - static_cast<unsigned long long>(widened<X>(*this)));
+    }
     return set(widened<X>(*this) / divisor);
   }
 
@@ -80,7 +86,7 @@ class entry_proxy : public const_entry_proxy<T> {
   template <class X>
   entry_proxy& set(const X& x) {
     const detail::element_t<X> number = x;
-    this->write(detail::convert<T>(number));
+    this->write(detail::as_element<T>(number));
     return *this;
   }
 };

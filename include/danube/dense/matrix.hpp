@@ -41,10 +41,11 @@ class matrix : public matrix_base<T> {
 
   matrix& operator=(const matrix&) = default;
 
-  /// Takes the other's memory, whatever its shape, unless views or handles of this matrix would notice; then it copies.
+  /// Takes the other's memory, whatever its shape. It copies if either is wrapped, or so that views see the entries.
   matrix& operator=(matrix&& other) {  // NOLINT(performance-noexcept-move-constructor)
-    if (this->is_view() || !detail::may_take_memory(this->as_view(), other.as_view(), other.is_view()))
+    if (this->is_view() || other.is_view() || !detail::may_take_memory(this->as_view(), other.as_view())) {
       return *this = other;
+    }
     matrix taken(std::move(other));
     this->exchange_memory(taken);
     return *this;

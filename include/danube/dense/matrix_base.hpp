@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <stdexcept>
+#include <type_traits>
 #include <utility>
 
 #include "danube/dense/entry_proxy.hpp"
@@ -108,14 +109,14 @@ class matrix_base : public detail::operand<T, 2>, public detail::compound_assign
 
   template <class X, detail::require_rank<X, 2> = 0>
   explicit matrix_base(const X& x) {
+    if constexpr (std::is_base_of_v<matrix_base<detail::element_t<X>>, X>) window_.by_rows = x.row_major();
     assign(detail::tree_for<T>(x));
   }
 
   ~matrix_base() = default;
 
-  matrix_base& operator=(const matrix_base& other) {
-    return assign(other.as_tree());
-  }  // NOLINT(*-self-assignment, *-assign-operator)
+  // NOLINTNEXTLINE(bugprone-unhandled-self-assignment)
+  matrix_base& operator=(const matrix_base& other) { return assign(other.as_tree()); }
 
   template <class X, detail::require_rank<X, 2> = 0>
   matrix_base& operator=(const X& x) {  // NOLINT(misc-unconventional-assign-operator)
@@ -146,7 +147,7 @@ class matrix_base : public detail::operand<T, 2>, public detail::compound_assign
 
   const detail::matrix_window& window() const { return window_; }
   const scheduler::view& as_view() const { return view_; }
-  scheduler::tree as_tree() const { return leaf(view_); }
+  scheduler::tree as_tree() const { return detail::checked_leaf(view_); }
   scheduler::tree as_target() { return as_tree(); }
 
   /// An empty matrix takes the shape and context of the value, and keeps its layout.
@@ -154,7 +155,7 @@ class matrix_base : public detail::operand<T, 2>, public detail::compound_assign
     if (view_.extent.empty() && !is_view_) {
       own(detail::evaluated(value, type, !row_major()));
     } else {
-      detail::assign_view(view_, value);
+      detail::assign_view(as_tree(), value);
     }
     return *this;
   }

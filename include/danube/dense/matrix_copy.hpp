@@ -58,14 +58,12 @@ void copy_matrix_to_device(const Source& source, matrix_base<T>& destination) {
       resizes ? allocate_view(element_type_of<T>(), extent, destination.context(), !destination.row_major())
               : destination.as_view();
   if constexpr (is_operand_v<Source>) {
-    const scheduler::view entries = viewed(tree_for<T>(source));
-    const context ctx = target.memory.context();
-    assign_view(target, leaf(entries.memory.context() == ctx ? entries : moved_to(entries, ctx, false)));
+    copy_entries(target, viewed(tree_for<T>(source)));
   } else {
     std::vector<T> staged;
     staged.reserve(extent.rows * extent.cols);
     for (std::size_t i = 0; i < extent.rows; ++i) {
-      for (std::size_t j = 0; j < extent.cols; ++j) staged.push_back(convert<T>(host_entry(source, i, j)));
+      for (std::size_t j = 0; j < extent.cols; ++j) staged.push_back(as_element<T>(host_entry(source, i, j)));
     }
     upload(target, staged.data());
   }
@@ -81,7 +79,8 @@ void copy_matrix_to_host(const scheduler::tree& source, Host& host) {
   for (std::size_t i = 0; i < extent.rows; ++i) {
     for (std::size_t j = 0; j < extent.cols; ++j) {
       using entry = std::decay_t<decltype(host_entry(host, i, j))>;
-      host_entry(host, i, j) = convert<std::conditional_t<is_number_v<entry>, entry, T>>(staged[i * extent.cols + j]);
+      host_entry(host, i, j) =
+          as_element<std::conditional_t<is_number_v<entry>, entry, T>>(staged[i * extent.cols + j]);
     }
   }
 }

@@ -25,8 +25,8 @@ class matrix_proxy : public matrix_base<typename Matrix::cpu_value_type> {
 
   matrix_proxy(const base& whole, const Indices& rows, const Indices& cols)
       : base(whole.handle(), part_of(whole.window(), rows, cols)) {}
-  matrix_proxy(const matrix_proxy& other)
-      : base(other.handle(), other.window()) {}  // NOLINT(bugprone-copy-constructor-init)
+  // NOLINTNEXTLINE(bugprone-copy-constructor-init)
+  matrix_proxy(const matrix_proxy& other) : base(other.handle(), other.window()) {}
   matrix_proxy& operator=(const matrix_proxy&) = default;
   using base::operator=;
   ~matrix_proxy() = default;
@@ -47,6 +47,17 @@ class matrix_slice : public detail::matrix_proxy<Matrix, slice> {
   using detail::matrix_proxy<Matrix, slice>::matrix_proxy;
   using detail::matrix_proxy<Matrix, slice>::operator=;
 };
+
+// These exchange the entries, which std::swap cannot: its temporary is only another view.
+template <class Matrix>
+void swap(matrix_range<Matrix>& A, matrix_range<Matrix>& B) {
+  detail::swap_entries(A.as_target(), B.as_target());
+}
+
+template <class Matrix>
+void swap(matrix_slice<Matrix>& A, matrix_slice<Matrix>& B) {
+  detail::swap_entries(A.as_target(), B.as_target());
+}
 
 template <class Matrix, detail::require_rank<Matrix, 2> = 0>
 matrix_range<typename detail::viewed_container<Matrix>::type> project(const Matrix& whole, const range& rows,

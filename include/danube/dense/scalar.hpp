@@ -43,8 +43,8 @@ class scalar : public detail::operand<T, 0>, public detail::compound_assignments
   ~scalar() = default;
 
   scalar& operator=(const scalar& other) {  // NOLINT(bugprone-unhandled-self-assignment)
-    if (!other.view_.memory.empty() || !view_.memory.empty()) assign(other.as_tree());
-    return *this;
+    if (!other.view_.memory.empty()) return assign(other.as_tree());
+    return view_.memory.empty() ? *this : *this = T();
   }
 
   template <class X, detail::require<detail::rank_v<X> == 0> = 0>
@@ -63,14 +63,14 @@ class scalar : public detail::operand<T, 0>, public detail::compound_assignments
   danube::context context() const { return view_.memory.context(); }
   void switch_memory_context(const danube::context& ctx) { view_ = scalar(static_cast<T>(*this), ctx).view_; }
 
-  scheduler::tree as_tree() const { return leaf(stored()); }
+  scheduler::tree as_tree() const { return detail::checked_leaf(stored()); }
   scheduler::tree as_target() { return as_tree(); }
 
   scalar& assign(const scheduler::tree& value) {
     if (view_.memory.empty()) {
       view_ = detail::evaluated(value, type);
     } else {
-      detail::assign_view(view_, value);
+      detail::assign_view(as_tree(), value);
     }
     return *this;
   }
@@ -86,14 +86,14 @@ class scalar : public detail::operand<T, 0>, public detail::compound_assignments
   mutable scheduler::view view_;
 };
 
-namespace linalg {
-
 /// Exchanges the values.
 template <class T>
 void swap(scalar<T>& a, scalar<T>& b) {
-  danube::detail::swap_entries(a.as_tree(), b.as_tree());
+  detail::swap_entries(a.as_tree(), b.as_tree());
 }
 
+namespace linalg {
+using danube::swap;  // NOLINT(misc-unused-using-decls)
 }  // namespace linalg
 
 template <class Char, class Traits, class X, detail::require<detail::rank_v<X> == 0 && !is_number_v<X>> = 0>

@@ -94,11 +94,12 @@ DANUBE_OUTLINE void scan(const scheduler::view& in, const scheduler::view& out, 
 template <class In, class Out>
 void scan_into(const In& in, Out& out, bool inclusive) {
   const scheduler::tree input = tree_for<element_t<Out>>(in);
-  if (out.empty() && !out.is_view()) out.own(allocate_view(out.as_view().type, input->extent(), context_of(*input)));
-  const scheduler::view& target = out.as_view();
-  const scheduler::view source = viewed(assign(out.as_target(), input).value);
-  const bool in_the_way = overlap(source, target) && !identical(source, target);
-  scan(in_the_way ? evaluated(leaf(source), source.type) : source, target, inclusive);
+  const scheduler::view &source = input->value, &target = out.as_view();
+  const bool reads_source = input->code == scheduler::op::view && source.type == target.type &&
+                            are_assignable(source, target) && !overlap(source, target);
+  // Anything else is first assigned to the target, and scanned there.
+  if (!reads_source) out.assign(input);
+  scan(reads_source ? source : target, assign(out.as_target(), input).target->value, inclusive);
 }
 
 }  // namespace detail

@@ -25,13 +25,22 @@ constexpr std::size_t bytes_reached(element_type type, const scheduler::shape& e
   return elements > SIZE_MAX / size_of(type) ? SIZE_MAX : elements * size_of(type);
 }
 
-DANUBE_OUTLINE scheduler::view checked_view(const backend::mem_handle& memory, element_type type,
-                                            const scheduler::shape& extent, const scheduler::placement& at) {
-  const std::size_t needed = bytes_reached(type, extent, at);
+inline void require_bytes(const backend::mem_handle& memory, const scheduler::shape& extent, std::size_t needed) {
   if (needed > memory.raw_size()) {
     fail<std::out_of_range>("$0 needs $1 bytes, but its buffer has $2", {describe(extent), needed, memory.raw_size()});
   }
+}
+
+DANUBE_OUTLINE scheduler::view checked_view(const backend::mem_handle& memory, element_type type,
+                                            const scheduler::shape& extent, const scheduler::placement& at) {
+  require_bytes(memory, extent, bytes_reached(type, extent, at));
   return {memory, type, extent, at};
+}
+
+/// The leaf of a container, whose buffer the user may have replaced by a shorter one through `handle()`.
+DANUBE_OUTLINE scheduler::tree checked_leaf(const scheduler::view& entries) {
+  if (!entries.extent.empty()) require_bytes(entries.memory, entries.extent, entries.end() * size_of(entries.type));
+  return leaf(entries);
 }
 
 /// A view of the user's host memory.
@@ -62,10 +71,23 @@ inline scheduler::view corner(scheduler::view of, std::size_t rows, std::size_t 
 
 /// The entries in new, packed memory of the context.
 DANUBE_OUTLINE scheduler::view moved_to(const scheduler::view& entries, const context& ctx, bool by_columns) {
-  scheduler::view result = evaluated(leaf(entries), entries.type, by_columns);
-  if (result.extent.empty()) return allocate_view(result.type, result.extent, ctx, by_columns);
-  backend::switch_memory_context<char>(result.memory, ctx);
+  scheduler::view result = allocate_view(entries.type, entries.extent, ctx, by_columns);
+  if (result.extent.empty()) return result;
+  const scheduler::view packed =
+      is_packed(entries, by_columns) ? entries : evaluated(checked_leaf(entries), entries.type, by_columns);
+  backend::memory_copy(packed.memory, result.memory, first_byte(packed), 0, byte_count(packed));
   return result;
+}
+
+inline bool share_opencl_context(const scheduler::view& a, const scheduler::view& b) {
+  return &a.memory.context().state() == &b.memory.context().state();
+}
+
+/// Sets the target's entries from those of the source, which may live in any context.
+DANUBE_OUTLINE void copy_entries(const scheduler::view& target, const scheduler::view& source) {
+  if (target.extent.empty()) return;
+  const bool nearby = share_opencl_context(target, source);
+  assign_view(target, checked_leaf(nearby ? source : moved_to(source, target.memory.context(), false)));
 }
 
 /// New memory of the shape that holds zeros or, if `preserve`, the old entries that fit.
@@ -74,21 +96,20 @@ DANUBE_OUTLINE scheduler::view resized(const scheduler::view& old, const schedul
   scheduler::view result = allocate_zeros(old.type, extent, ctx, by_columns);
   const std::size_t rows = extent.rows < old.extent.rows ? extent.rows : old.extent.rows;
   const std::size_t cols = extent.cols < old.extent.cols ? extent.cols : old.extent.cols;
-  if (preserve && rows > 0 && cols > 0) {
-    const scheduler::view kept = corner(old, rows, cols);
-    const bool nearby = old.memory.context().opencl_context() == ctx.opencl_context();
-    assign_view(corner(result, rows, cols), leaf(nearby ? kept : moved_to(kept, ctx, by_columns)));
-  }
+  if (preserve) copy_entries(corner(result, rows, cols), corner(old, rows, cols));
   return result;
 }
 
-/// Whether a move assignment may take the source's memory in place of copying it. Views, stored expressions and raw
-/// handles of the target must see the new entries, and the user's own memory must not change hands.
-inline bool may_take_memory(const scheduler::view& target, const scheduler::view& source, bool source_is_wrapped) {
-  if (source_is_wrapped) return false;
-  if (target.extent.empty()) return true;
-  return target.memory.unique() && !target.memory.exposed() &&
-         (source.extent.empty() || target.memory.context() == source.memory.context());
+/// Whether one view's entries could be assigned to the other's.
+inline bool are_assignable(const scheduler::view& a, const scheduler::view& b) {
+  return !a.extent.empty() && a.extent == b.extent && share_opencl_context(a, b);
+}
+
+/// Whether a move assignment between two owners takes the source's memory. It copies instead where that is possible
+/// and makes a difference: to the target's domain, or to its views, stored expressions and raw handles.
+inline bool may_take_memory(const scheduler::view& target, const scheduler::view& source) {
+  return !are_assignable(target, source) ||
+         (target.memory.unique() && !target.memory.exposed() && target.memory.context() == source.memory.context());
 }
 
 DANUBE_OUTLINE void assign_simultaneously(scheduler::tree x, scheduler::tree new_x, scheduler::tree y,

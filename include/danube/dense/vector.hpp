@@ -40,10 +40,11 @@ class vector : public vector_base<T> {
 
   vector& operator=(const vector&) = default;
 
-  /// Takes the other's memory, whatever its size, unless views or handles of this vector would notice; then it copies.
+  /// Takes the other's memory, whatever its size. It copies if either is wrapped, or so that views see the entries.
   vector& operator=(vector&& other) {  // NOLINT(performance-noexcept-move-constructor)
-    if (this->is_view() || !detail::may_take_memory(this->as_view(), other.as_view(), other.is_view()))
+    if (this->is_view() || other.is_view() || !detail::may_take_memory(this->as_view(), other.as_view())) {
       return *this = other;
+    }
     vector taken(std::move(other));
     this->exchange_memory(taken);
     return *this;
@@ -82,10 +83,10 @@ vector<T, Alignment>& fast_swap(vector<T, Alignment>& x, vector<T, Alignment>& y
   return x.fast_swap(y);
 }
 
-/// Exchanges the entries or, if the sizes differ, the buffers.
+/// Exchanges the entries or, if the sizes or OpenCL contexts differ, the buffers.
 template <class T, unsigned int Alignment>
 void swap(vector<T, Alignment>& x, vector<T, Alignment>& y) {
-  if (x.size() == y.size()) {
+  if (detail::are_assignable(x.as_view(), y.as_view())) {
     x.swap(y);
   } else {
     x.fast_swap(y);

@@ -52,9 +52,8 @@ class vector_base : public detail::operand<T, 1>, public detail::compound_assign
 
   ~vector_base() = default;
 
-  vector_base& operator=(const vector_base& other) {
-    return assign(other.as_tree());
-  }  // NOLINT(*-self-assignment, *-assign-operator)
+  // NOLINTNEXTLINE(bugprone-unhandled-self-assignment)
+  vector_base& operator=(const vector_base& other) { return assign(other.as_tree()); }
 
   template <class X, detail::require_rank<X, 1> = 0>
   vector_base& operator=(const X& x) {  // NOLINT(misc-unconventional-assign-operator)
@@ -92,7 +91,7 @@ class vector_base : public detail::operand<T, 1>, public detail::compound_assign
   }
 
   const scheduler::view& as_view() const { return view_; }
-  scheduler::tree as_tree() const { return leaf(view_); }
+  scheduler::tree as_tree() const { return detail::checked_leaf(view_); }
   scheduler::tree as_target() { return as_tree(); }
 
   /// An empty vector takes the size and context of the value.
@@ -100,7 +99,7 @@ class vector_base : public detail::operand<T, 1>, public detail::compound_assign
     if (empty() && !is_view_) {
       view_ = detail::evaluated(value, type);
     } else {
-      detail::assign_view(view_, value);
+      detail::assign_view(as_tree(), value);
     }
     return *this;
   }

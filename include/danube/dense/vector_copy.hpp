@@ -29,16 +29,15 @@ inline constexpr bool is_contiguous_v = std::is_same_v<std::decay_t<decltype(*st
 template <bool Contiguous, class T, class Iterator>
 void copy_to_device(Iterator first, Iterator last, const vector_iterator<T>& destination, bool async) {
   if constexpr (is_device_iterator_v<Iterator>) {
+    require_storable<T, typename Iterator::value_type>();
     const scheduler::view source = first.up_to(last);
-    const scheduler::view target = destination.next(source.extent.rows);
-    const context ctx = target.memory.context();
-    assign_view(target, leaf(source.memory.context() == ctx ? source : moved_to(source, ctx, false)));
+    copy_entries(destination.next(source.extent.rows), source);
   } else if constexpr (is_contiguous_v<T, Iterator, Contiguous>) {
     const scheduler::view target = destination.next(static_cast<std::size_t>(last - first));
     if (first != last) upload(target, &*first, false, async);
   } else {
     std::vector<T> staged;
-    for (; first != last; ++first) staged.push_back(convert<T>(*first));
+    for (; first != last; ++first) staged.push_back(as_element<T>(*first));
     upload(destination.next(staged.size()), staged.data());
   }
 }
@@ -52,7 +51,7 @@ void copy_to_host(const scheduler::tree& source, Iterator destination, bool asyn
     download(source, staged.data());
     for (const T& value : staged) {
       using host = std::decay_t<decltype(*destination)>;
-      *destination = convert<std::conditional_t<is_number_v<host>, host, T>>(value);
+      *destination = as_element<std::conditional_t<is_number_v<host>, host, T>>(value);
       ++destination;
     }
   }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <iterator>
 #include <stdexcept>
 #include <utility>
 
@@ -13,16 +14,16 @@ namespace danube {
 template <class T, unsigned int Alignment = 1>
 class const_vector_iterator {
  public:
+  using iterator_category = std::input_iterator_tag;
   using value_type = T;
+  using reference = T;
+  using pointer = void;
   using difference_type = std::ptrdiff_t;
   using size_type = std::size_t;
 
   const_vector_iterator(scheduler::view entries, size_type index) : entries_(std::move(entries)), index_(index) {}
 
-  T operator*() const {
-    detail::require_index("entry", index_, entries_.extent.rows);
-    return const_entry_proxy<T>(entries_.at.offset + index_ * entries_.at.row_step, entries_.memory);
-  }
+  T operator*() const { return entry(); }
 
   const_vector_iterator& operator++() { return advance(1); }
   const_vector_iterator operator++(int) { return std::exchange(*this, *this + 1); }
@@ -53,6 +54,11 @@ class const_vector_iterator {
   }
 
  protected:
+  entry_proxy<T> entry() const {
+    detail::require_index("entry", index_, entries_.extent.rows);
+    return {entries_.at.offset + index_ * entries_.at.row_step, entries_.memory};
+  }
+
   const_vector_iterator& advance(difference_type n) {
     index_ += static_cast<size_type>(n);
     return *this;
@@ -63,14 +69,17 @@ class const_vector_iterator {
   size_type index_;
 };
 
-/// A position that `copy` may write to.
+/// A position that can be written to.
 template <class T, unsigned int Alignment = 1>
 class vector_iterator : public const_vector_iterator<T, Alignment> {
   using base = const_vector_iterator<T, Alignment>;
 
  public:
+  using reference = entry_proxy<T>;
   using base::base;
   using base::operator-;
+
+  reference operator*() const { return this->entry(); }
 
   vector_iterator& operator++() { return static_cast<vector_iterator&>(this->advance(1)); }
   vector_iterator operator++(int) { return std::exchange(*this, *this + 1); }

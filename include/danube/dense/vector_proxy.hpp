@@ -55,6 +55,17 @@ class vector_slice : public detail::vector_proxy<Vector, slice> {
   using detail::vector_proxy<Vector, slice>::operator=;
 };
 
+// Without these, `swap` could choose std::swap, whose temporary is only another view and saves nothing.
+template <class Vector>
+void swap(vector_range<Vector>& x, vector_range<Vector>& y) {
+  x.swap(y);
+}
+
+template <class Vector>
+void swap(vector_slice<Vector>& x, vector_slice<Vector>& y) {
+  x.swap(y);
+}
+
 template <class Vector, detail::require_rank<Vector, 1> = 0>
 vector_range<typename detail::viewed_container<Vector>::type> project(const Vector& whole, const range& part) {
   return {whole, part};

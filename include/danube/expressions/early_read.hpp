@@ -12,8 +12,11 @@ namespace danube::detail {
 class early_read {
  public:
   early_read() = default;
-  early_read(const early_read& /*other*/) {}
-  early_read& operator=(const early_read&) = delete;
+  early_read(const early_read& /*other*/) noexcept {}
+  early_read& operator=(const early_read& /*other*/) {  // NOLINT(bugprone-unhandled-self-assignment)
+    if (value_ != nullptr) forget();
+    return *this;
+  }
   ~early_read() {
     if (value_ != nullptr) forget();
   }
@@ -43,6 +46,7 @@ class early_read {
     early_read** link = &newest;
     while (*link != this) link = &(*link)->next_;
     *link = next_;
+    value_ = nullptr;
   }
 
   static const void* this_thread() {

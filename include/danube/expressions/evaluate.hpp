@@ -2,7 +2,7 @@
 #pragma once
 
 #include <cstddef>
-#include <stdexcept>
+#include <utility>
 
 #include "danube/backend/mailbox.hpp"
 #include "danube/device_specific/planner.hpp"
@@ -20,8 +20,9 @@ inline std::size_t first_byte(const scheduler::view& at) { return at.at.offset *
 inline std::size_t byte_count(const scheduler::view& at) { return at.extent.rows * at.extent.cols * size_of(at.type); }
 
 /// Runs `target = value`. A plain copy needs no kernel.
-DANUBE_OUTLINE void assign_view(const scheduler::view& target, const scheduler::tree& value) {
-  const scheduler::assignment statement = scheduler::assign(leaf(target), value);
+DANUBE_OUTLINE void assign_view(scheduler::tree target_leaf, const scheduler::tree& value) {
+  const scheduler::assignment statement = scheduler::assign(std::move(target_leaf), value);
+  const scheduler::view& target = statement.target->value;
   const scheduler::view& source = statement.value->value;
   if (statement.value->code == scheduler::op::view && !target.extent.empty()) {
     if (identical(target, source)) return;
@@ -32,6 +33,10 @@ DANUBE_OUTLINE void assign_view(const scheduler::view& target, const scheduler::
     }
   }
   device_specific::execute(&statement, 1);
+}
+
+DANUBE_OUTLINE void assign_view(const scheduler::view& target, const scheduler::tree& value) {
+  assign_view(leaf(target), value);
 }
 
 /// The value in new memory of its own context.

@@ -63,6 +63,13 @@ struct op_max : detail::reduces {};
 struct op_min : detail::reduces {};
 struct op_sum : detail::reduces {};
 
+// Assignment makes a variable stand for another expression. `row(A, 0) = row(B, 0)` would do nothing, so it must not
+// compile.
+#define DANUBE_REBINDS_ONLY_VARIABLES(name)                                         \
+  name(const name&) = default;                                                      \
+  name(name&&) noexcept = default;         /* NOLINT(bugprone-macro-parentheses) */ \
+  name& operator=(const name&)& = default; /* NOLINT(bugprone-macro-parentheses) */
+
 template <class LHS, class RHS, class OP>
 class scalar_expression : public detail::expression<typename LHS::cpu_value_type, 0> {
   using T = typename LHS::cpu_value_type;
@@ -70,6 +77,7 @@ class scalar_expression : public detail::expression<typename LHS::cpu_value_type
  public:
   using detail::expression<T, 0>::expression;
   using value_type = T;
+  DANUBE_REBINDS_ONLY_VARIABLES(scalar_expression)
 
   operator T() const& { return detail::read_scalar<T>(this->as_tree()); }
   operator T() const&& {
@@ -86,6 +94,7 @@ class vector_expression : public detail::expression<typename LHS::cpu_value_type
  public:
   using detail::expression<typename LHS::cpu_value_type, 1>::expression;
   using value_type = scalar<typename LHS::cpu_value_type>;
+  DANUBE_REBINDS_ONLY_VARIABLES(vector_expression)
 
   std::size_t size() const { return this->as_tree()->extent().rows; }
 };
@@ -95,10 +104,13 @@ class matrix_expression : public detail::expression<typename LHS::cpu_value_type
  public:
   using detail::expression<typename LHS::cpu_value_type, 2>::expression;
   using value_type = scalar<typename LHS::cpu_value_type>;
+  DANUBE_REBINDS_ONLY_VARIABLES(matrix_expression)
 
   std::size_t size1() const { return this->as_tree()->extent().rows; }
   std::size_t size2() const { return this->as_tree()->extent().cols; }
 };
+
+#undef DANUBE_REBINDS_ONLY_VARIABLES
 
 namespace detail {
 

@@ -58,6 +58,17 @@ using require_rank = require<is_operand_v<X> && rank_v<X> == Rank>;
 template <class X>
 using require_array = require<(rank_v<X> > 0)>;
 
+/// The host value as a T. As on the device, floating-point values saturate as integers, and NaN becomes 0.
+template <class T, class Value>
+T as_element(const Value& value) {
+  if constexpr (std::is_floating_point_v<Value> && std::is_integral_v<T> && !std::is_same_v<T, bool>) {
+    constexpr T lowest = std::numeric_limits<T>::lowest(), highest = std::numeric_limits<T>::max();
+    if (value >= static_cast<Value>(highest)) return highest;
+    if (!(value > static_cast<Value>(lowest))) return value < 0 ? lowest : T(0);
+  }
+  return convert<T>(value);
+}
+
 /// The number as a constant that is used with elements of type T. It takes T's precision, so that float programs need
 /// no double support; beside integers it keeps its value, so that `x * 0.5` halves.
 template <class T, class Number>
@@ -72,6 +83,10 @@ scheduler::tree constant_beside(Number number) {
                           wide <= static_cast<long double>(std::numeric_limits<T>::max());
     if (in_range && static_cast<long double>(static_cast<T>(number)) == wide) {
       return scheduler::constant(static_cast<T>(number));
+    }
+    if constexpr (std::is_unsigned_v<Number> && sizeof(Number) == 8) {
+      // As an unsigned constant it would make negative elements count as huge.
+      if (number >> 63U == 0) return scheduler::constant(static_cast<long long>(number));
     }
     using kept =
         std::conditional_t<std::is_same_v<Number, long double> || std::is_same_v<Number, bool>, double, Number>;
@@ -90,11 +105,16 @@ scheduler::tree tree_beside(const X& x) {
   }
 }
 
+template <class T, class Value>
+constexpr void require_storable() {
+  static_assert(is_complex_v<T> || !is_complex_v<Value>,
+                "a complex value cannot be stored in a real object; take element_real or element_abs of it");
+}
+
 /// The tree of a value that is assigned to elements of type T.
 template <class T, class X>
 scheduler::tree tree_for(const X& x) {
-  static_assert(is_complex_v<T> || !is_complex_v<element_t<X>>,
-                "a complex value cannot be stored in a real object; take element_real or element_abs of it");
+  require_storable<T, element_t<X>>();
   return tree_beside<T>(x);
 }
 

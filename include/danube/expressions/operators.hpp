@@ -80,9 +80,12 @@ inline constexpr bool is_lazy_product_v = is_lazy_sum_v<A, B> && (rank_v<A> == 0
 
 /// The operators of std::complex are templates, which never convert their operands.
 template <class A, class B>
-inline constexpr bool is_complex_host_v =
-    is_host_like_v<A>&& is_host_like_v<B> && !(is_number_v<std::decay_t<A>> && is_number_v<std::decay_t<B>>)&&(
-                                                 is_complex_v<element_t<A>> || is_complex_v<element_t<B>>);
+inline constexpr bool needs_complex_operator_v = (rank_v<A> == 0) && (rank_v<B> == 0) &&
+                                                 !(is_number_v<std::decay_t<A>> &&
+                                                   is_number_v<std::decay_t<B>>)&&(is_complex_v<element_t<A>> ||
+                                                                                   is_complex_v<element_t<B>>);
+template <class A, class B>
+inline constexpr bool is_complex_host_v = needs_complex_operator_v<A, B> && !is_lazy_sum_v<A, B>;
 
 template <class Other, class X>
 auto on_host(X&& x) {
@@ -124,17 +127,24 @@ auto operator-(X&& x) {
   return -detail::on_host<X>(std::forward<X>(x));
 }
 
-#define DANUBE_COMPLEX_HOST_OPERATOR(symbol)                                                     \
-  template <class A, class B, detail::require<detail::is_complex_host_v<A, B>> = 0>              \
+#define DANUBE_COMPLEX_HOST_OPERATOR(symbol, applies)                                            \
+  template <class A, class B, detail::require<detail::applies<A, B>> = 0>                        \
   auto operator symbol(A&& a, B&& b) {                                                           \
     return detail::on_host<B>(std::forward<A>(a)) symbol detail::on_host<A>(std::forward<B>(b)); \
   }
-DANUBE_COMPLEX_HOST_OPERATOR(+)
-DANUBE_COMPLEX_HOST_OPERATOR(-)
-DANUBE_COMPLEX_HOST_OPERATOR(*)
-DANUBE_COMPLEX_HOST_OPERATOR(/)
-DANUBE_COMPLEX_HOST_OPERATOR(==)
-DANUBE_COMPLEX_HOST_OPERATOR(!=)
+#define DANUBE_COMPLEX_HOST_ARITHMETIC(symbol)                                                   \
+  DANUBE_COMPLEX_HOST_OPERATOR(symbol, is_complex_host_v)                                        \
+  template <class Real, class X, detail::require<detail::rank_v<X> == 0 && !is_number_v<X>> = 0> \
+  std::complex<Real>& operator symbol##=(std::complex<Real>& z, const X& x) {                    \
+    return z symbol## = detail::on_host<std::complex<Real>>(x);                                  \
+  }
+DANUBE_COMPLEX_HOST_ARITHMETIC(+)
+DANUBE_COMPLEX_HOST_ARITHMETIC(-)
+DANUBE_COMPLEX_HOST_ARITHMETIC(*)
+DANUBE_COMPLEX_HOST_ARITHMETIC(/)
+DANUBE_COMPLEX_HOST_OPERATOR(==, needs_complex_operator_v)
+DANUBE_COMPLEX_HOST_OPERATOR(!=, needs_complex_operator_v)
+#undef DANUBE_COMPLEX_HOST_ARITHMETIC
 #undef DANUBE_COMPLEX_HOST_OPERATOR
 
 namespace detail {
@@ -143,11 +153,11 @@ namespace detail {
 template <class Derived, class T, int Rank>
 class compound_assignments {
  public:
-  template <class X, require<rank_v<X> == Rank> = 0>
+  template <class X, require<rank_v<X> == Rank || rank_v<X> == 0> = 0>
   decltype(auto) operator+=(const X& x) {
     return update(scheduler::op::add, x);
   }
-  template <class X, require<rank_v<X> == Rank> = 0>
+  template <class X, require<rank_v<X> == Rank || rank_v<X> == 0> = 0>
   decltype(auto) operator-=(const X& x) {
     return update(scheduler::op::subtract, x);
   }
