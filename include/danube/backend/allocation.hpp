@@ -23,7 +23,7 @@ inline buffer_record* reuse(buffer_pool& pool, std::size_t capacity) {
 }
 
 /// Asks the driver for `record.capacity` bytes.
-DANUBE_SETUP cl_int create_device_memory(buffer_record& record, queue_state& queue) {
+DANUBE_COLD cl_int create_device_memory(buffer_record& record, queue_state& queue) {
   cl_int status = CL_SUCCESS;
   record.set_memory(clCreateBuffer(record.owner->native, CL_MEM_READ_WRITE, record.capacity, nullptr, &status));
   record.root = record.memory;
@@ -37,7 +37,7 @@ DANUBE_SETUP cl_int create_device_memory(buffer_record& record, queue_state& que
   return status;
 }
 
-DANUBE_SETUP mem_handle allocate_from_driver(std::size_t bytes, std::size_t capacity, const danube::context& where) {
+DANUBE_COLD mem_handle allocate_from_driver(std::size_t bytes, std::size_t capacity, const danube::context& where) {
   context_state& state = where.state();
   queue_state& queue = state.current_queue();
   const ocl::device& target = queue.owner.target;
@@ -111,7 +111,7 @@ DANUBE_OUTLINE mem_handle allocate(std::size_t bytes, const danube::context& whe
 }
 
 /// Retains the user's buffer. It lives in `where` if that has its cl_context, else in any context that has.
-DANUBE_SETUP mem_handle wrap(cl_mem memory, const danube::context& where) {
+DANUBE_COLD mem_handle wrap(cl_mem memory, const danube::context& where) {
   mem_handle result(new detail::buffer_record(where.opencl_context()));
   if (memory != nullptr) detail::adopt_memory(*result.record(), memory);
   return result;

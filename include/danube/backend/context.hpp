@@ -20,7 +20,7 @@ using ocl::detail::submission;
 
 inline std::atomic<int> default_domain{OPENCL_MEMORY};
 
-[[noreturn]] DANUBE_SETUP void refuse_cuda() { throw cuda_not_available_exception(); }
+[[noreturn]] DANUBE_COLD void refuse_cuda() { throw cuda_not_available_exception(); }
 
 /// MAIN_MEMORY or OPENCL_MEMORY; MEMORY_NOT_INITIALIZED stands for the default.
 inline memory_types resolve(memory_types domain) {

@@ -30,7 +30,7 @@ class argument {
  private:
   friend class compiled_kernel;
 
-  [[noreturn]] DANUBE_SETUP static void refuse(std::size_t size) {
+  [[noreturn]] DANUBE_COLD static void refuse(std::size_t size) {
     detail::fail<ocl::invalid_arg_size>("a kernel argument has 1 to 16 bytes, not $0", {size});
   }
 
@@ -45,8 +45,8 @@ class argument {
 /// A kernel for one device of one context, which keeps it for good.
 class compiled_kernel {
  public:
-  DANUBE_SETUP compiled_kernel(detail::context_state& owner, ocl::detail::device_state& device, std::string_view key,
-                               const ocl::handle<cl_program>& program, const char* name)
+  DANUBE_COLD compiled_kernel(detail::context_state& owner, ocl::detail::device_state& device, std::string_view key,
+                              const ocl::handle<cl_program>& program, const char* name)
       : owner_(owner),
         device_(device),
         key_(detail::text("$0", {key})),
@@ -123,8 +123,8 @@ class compiled_kernel {
     return first;
   }
 
-  DANUBE_SETUP bool submit_on_host(detail::queue_state& queue, std::size_t groups, std::size_t group_size,
-                                   const argument* arguments) {
+  DANUBE_COLD bool submit_on_host(detail::queue_state& queue, std::size_t groups, std::size_t group_size,
+                                  const argument* arguments) {
     ocl::detail::host_operands operands(owner_, queue);
     for (cl_uint i = 0; i < argument_count_; ++i) {
       detail::buffer_record* const operand = arguments[i].buffer();
@@ -135,8 +135,7 @@ class compiled_kernel {
     return first;
   }
 
-  [[noreturn]] DANUBE_SETUP void report(cl_int status, const char* action, std::size_t first,
-                                        std::size_t second) const {
+  [[noreturn]] DANUBE_COLD void report(cl_int status, const char* action, std::size_t first, std::size_t second) const {
     ocl::detail::throw_status(status, detail::text(action, {name_, first, second}).c_str());
   }
 
@@ -160,15 +159,17 @@ class kernel_table {
     return at;
   }
 
-  DANUBE_SETUP compiled_kernel& build(context_state& owner, std::string_view key, const std::string& source,
-                                      const char* name) {
+  DANUBE_COLD compiled_kernel& build(context_state& owner, std::string_view key, const std::string& source,
+                                     const char* name) {
     ocl::detail::device_state& device = owner.current_device();
     source_entry& entry = entry_of(device, source);
     {
       // Only threads that need this very program wait here.
       const lock guard(entry.mutex);
       cl_device_id id = device.target.id();
-      if (entry.program.get() == nullptr) entry.program = ocl::detail::build(owner, &id, 1, source, "-w");
+      const bool can_round = (device.target.single_fp_config() & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
+      const char* options = can_round ? "-w -cl-fp32-correctly-rounded-divide-sqrt" : "-w";
+      if (entry.program.get() == nullptr) entry.program = ocl::detail::build(owner, &id, 1, source, options);
     }
     const lock guard(mutex_);
     if (compiled_kernel* known = find(device, key)) return *known;
@@ -184,7 +185,7 @@ class kernel_table {
     source_entry* next = nullptr;
   };
 
-  DANUBE_SETUP source_entry& entry_of(const ocl::detail::device_state& device, const std::string& source) {
+  DANUBE_COLD source_entry& entry_of(const ocl::detail::device_state& device, const std::string& source) {
     const lock guard(mutex_);
     for (source_entry* at = sources_.first(); at != nullptr; at = at->next) {
       if (at->device == &device && at->source == source) return *at;
@@ -212,8 +213,8 @@ DANUBE_OUTLINE compiled_kernel* find_kernel(const danube::context& where, std::s
 }
 
 /// Builds a kernel for the context's current device and files it under `key`. Each source is compiled only once.
-DANUBE_SETUP compiled_kernel& build_kernel(const danube::context& where, std::string_view key,
-                                           const std::string& source, const char* kernel_name) {
+DANUBE_COLD compiled_kernel& build_kernel(const danube::context& where, std::string_view key, const std::string& source,
+                                          const char* kernel_name) {
   return detail::kernels_of(where.state()).build(where.state(), key, source, kernel_name);
 }
 
@@ -228,7 +229,7 @@ inline constexpr std::size_t scratch_bytes = std::size_t{1} << 20;
 
 namespace detail {
 
-DANUBE_SETUP void create_scratch(context_state& state, queue_resources& mine) {
+DANUBE_COLD void create_scratch(context_state& state, queue_resources& mine) {
   mem_handle scratch = allocate(scratch_bytes, *state.self);
   memory_fill_zero(scratch, 0, scratch_bytes);
   const lock guard(state.submission_mutex);

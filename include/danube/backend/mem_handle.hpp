@@ -9,7 +9,7 @@ namespace danube::backend {
 namespace detail {
 
 /// The context that has `native` as its cl_context, `preferred` before any other.
-DANUBE_SETUP context_state& context_with(cl_context native, context_state& preferred) {
+DANUBE_COLD context_state& context_with(cl_context native, context_state& preferred) {
   if (preferred.opened.load() && preferred.native.get() == native) return preferred;
   for (context_state* at = ocl::detail::context_states.first(); at != nullptr; at = at->next) {
     if (at->opened.load() && at->native.get() == native) return *at;
@@ -18,7 +18,7 @@ DANUBE_SETUP context_state& context_with(cl_context native, context_state& prefe
 }
 
 /// Makes `record` stand for the user's buffer, which it retains. Changes nothing on an error.
-DANUBE_SETUP void adopt_memory(buffer_record& record, cl_mem memory) {
+DANUBE_COLD void adopt_memory(buffer_record& record, cl_mem memory) {
   using ocl::detail::query;
   if (query<cl_mem_object_type>(clGetMemObjectInfo, memory, CL_MEM_TYPE) != CL_MEM_OBJECT_BUFFER) {
     fail<memory_exception>("the cl_mem is not a buffer");
@@ -58,7 +58,7 @@ DANUBE_OUTLINE void follow_lent(buffer_record& record) {
 }
 
 /// The handle that the user gets for a buffer in device memory.
-DANUBE_SETUP ocl::handle<cl_mem>& lend(buffer_record& record) {
+DANUBE_COLD ocl::handle<cl_mem>& lend(buffer_record& record) {
   if (record.where->memory_type() == MAIN_MEMORY) {
     fail<memory_exception>("opencl_handle() of an object in MAIN_MEMORY: use ram_handle(), or move it to the device");
   }
@@ -110,7 +110,7 @@ class mem_handle {
     return record_.get() == nullptr ? MEMORY_NOT_INITIALIZED : record_->where->memory_type();
   }
   /// Relabels only: the handle is empty in the other domain, and has its buffer again when it is switched back.
-  DANUBE_SETUP void switch_active_handle_id(memory_types domain) {
+  DANUBE_COLD void switch_active_handle_id(memory_types domain) {
     if (domain == get_active_handle_id()) return;
     if (domain == MEMORY_NOT_INITIALIZED) {
       record_ = {};

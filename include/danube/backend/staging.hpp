@@ -6,6 +6,7 @@
 
 #include "danube/backend/resources.hpp"
 
+DANUBE_COLD_BEGIN
 namespace danube::backend::detail {
 
 class staging_area {
@@ -16,8 +17,8 @@ class staging_area {
 
   /// Moves `bytes` between `host` and `memory` at `offset`, and waits. The queue must be ordered for `memory` already.
   /// Returns false, having done nothing, if there is no pinned memory to be had.
-  DANUBE_SETUP bool transfer(context_state& owner, cl_command_queue queue, cl_mem memory, std::size_t offset,
-                             std::size_t bytes, char* host, bool to_device) {
+  DANUBE_COLD bool transfer(context_state& owner, cl_command_queue queue, cl_mem memory, std::size_t offset,
+                            std::size_t bytes, char* host, bool to_device) {
     const lock guard(mutex_);
     // A lane's pinned memory takes a millisecond or two to make, which only a large share repays.
     const std::size_t wanted = 1 + bytes / (8 * chunk_bytes), processors = ocl::detail::processor_count();
@@ -52,7 +53,7 @@ class staging_area {
     cl_int status;
   };
 
-  DANUBE_SETUP static void* run(void* data) {
+  DANUBE_COLD static void* run(void* data) {
     lane& job = *static_cast<lane*>(data);
     cl_event events[2] = {};
     const auto length_at = [&job](std::size_t at) {
@@ -102,3 +103,4 @@ class staging_area {
 };
 
 }  // namespace danube::backend::detail
+DANUBE_COLD_END

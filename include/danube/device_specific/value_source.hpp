@@ -6,6 +6,7 @@
 #include "danube/device_specific/element_source.hpp"
 #include "danube/device_specific/kernel_arguments.hpp"
 
+DANUBE_COLD_BEGIN
 namespace danube::device_specific {
 
 class value_source {
@@ -89,3 +90,4 @@ class value_source {
 };
 
 }  // namespace danube::device_specific
+DANUBE_COLD_END

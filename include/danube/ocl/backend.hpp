@@ -27,7 +27,7 @@ inline permanent_list<registry_entry> registry;
 inline std::atomic<void*> current_entry{nullptr};  // null until needed, and then number 0
 
 /// The entry of that number, made if need be. This does not start OpenCL.
-DANUBE_SETUP registry_entry& registered(long id) {
+DANUBE_COLD registry_entry& registered(long id) {
   static auto* const mutex = new std::mutex;
   const lock guard(*mutex);
   for (registry_entry* at = registry.first(); at != nullptr; at = at->next) {
@@ -61,8 +61,8 @@ inline context& started(context& lazy) {
 }
 
 /// Adopts a cl_context and queues of it; `queue_devices[i]` is the device of `queues[i]`. Changes nothing on an error.
-DANUBE_SETUP void adopt(long id, cl_context native, std::vector<device> devices, const cl_device_id* queue_devices,
-                        const cl_command_queue* queues, std::size_t queue_count) {
+DANUBE_COLD void adopt(long id, cl_context native, std::vector<device> devices, const cl_device_id* queue_devices,
+                       const cl_command_queue* queues, std::size_t queue_count) {
   context_state& state = registered(id).value.state();
   const lock guard(state.setup_mutex);
   for (std::size_t i = 0; i < queue_count; ++i) {
@@ -113,7 +113,7 @@ inline void set_context_device_type(long id, accelerator_tag) {
   set_context_device_type(id, CL_DEVICE_TYPE_ACCELERATOR);
 }
 
-DANUBE_SETUP void setup_context(long id, const std::vector<cl_device_id>& ids) {
+DANUBE_COLD void setup_context(long id, const std::vector<cl_device_id>& ids) {
   std::vector<device> devices = detail::to_devices(ids.data(), ids.size());
   detail::context_state& state = detail::registered(id).value.state();
   const detail::lock guard(state.setup_mutex);

@@ -8,7 +8,7 @@
 
 namespace danube::ocl::detail {
 
-DANUBE_SETUP std::string build_log(cl_program program, cl_device_id id) {
+DANUBE_COLD std::string build_log(cl_program program, cl_device_id id) {
   std::size_t size = 0;
   clGetProgramBuildInfo(program, id, CL_PROGRAM_BUILD_LOG, 0, nullptr, &size);
   std::string log;
@@ -17,8 +17,8 @@ DANUBE_SETUP std::string build_log(cl_program program, cl_device_id id) {
   return log;
 }
 
-DANUBE_SETUP handle<cl_program> compile(context_state& owner, const cl_device_id* ids, cl_uint count,
-                                        const std::string& source, const std::string& options) {
+DANUBE_COLD handle<cl_program> compile(context_state& owner, const cl_device_id* ids, cl_uint count,
+                                       const std::string& source, const std::string& options) {
   const char* characters = source.c_str();
   cl_int status = CL_SUCCESS;
   handle<cl_program> program(clCreateProgramWithSource(owner.native, 1, &characters, nullptr, &status), owner.self);
@@ -37,8 +37,8 @@ DANUBE_SETUP handle<cl_program> compile(context_state& owner, const cl_device_id
 }
 
 /// A null handle if there is no binary or the driver refuses it.
-DANUBE_SETUP handle<cl_program> load_binary(context_state& owner, cl_device_id id, const std::string& binary,
-                                            const std::string& options) {
+DANUBE_COLD handle<cl_program> load_binary(context_state& owner, cl_device_id id, const std::string& binary,
+                                           const std::string& options) {
   const std::size_t size = binary.size();
   if (size == 0) return {};
   auto* bytes = reinterpret_cast<const unsigned char*>(binary.data());
@@ -51,7 +51,7 @@ DANUBE_SETUP handle<cl_program> load_binary(context_state& owner, cl_device_id i
 }
 
 /// The binary of a program that was built for one device only; empty if the driver gives none.
-DANUBE_SETUP std::string binary_of(cl_program program) {
+DANUBE_COLD std::string binary_of(cl_program program) {
   constexpr std::size_t most_devices = 64;
   std::size_t sizes[most_devices] = {}, length = 0, total = 0;
   std::string binary;
@@ -69,8 +69,8 @@ DANUBE_SETUP std::string binary_of(cl_program program) {
 }
 
 /// Builds for `count` devices of an opened context. No lock is held meanwhile.
-DANUBE_SETUP handle<cl_program> build(context_state& owner, const cl_device_id* ids, cl_uint count,
-                                      const std::string& source, const std::string& options) {
+DANUBE_COLD handle<cl_program> build(context_state& owner, const cl_device_id* ids, cl_uint count,
+                                     const std::string& source, const std::string& options) {
   const std::string prefix = owner.effective_cache_path();
   // The key cannot tell when an included file has changed.
   const bool cached = count == 1 && !prefix.empty() && std::strstr(source.c_str(), "include") == nullptr;
@@ -92,7 +92,7 @@ DANUBE_SETUP handle<cl_program> build(context_state& owner, const cl_device_id* 
   return program;
 }
 
-DANUBE_SETUP handle<cl_kernel> create_kernel(const handle<cl_program>& program, const char* name) {
+DANUBE_COLD handle<cl_kernel> create_kernel(const handle<cl_program>& program, const char* name) {
   cl_int status = CL_SUCCESS;
   handle<cl_kernel> kernel(clCreateKernel(program, name, &status), &program.context());
   if (status == CL_INVALID_KERNEL_NAME) fail<kernel_not_found>("the program has no kernel named \"$0\"", {name});

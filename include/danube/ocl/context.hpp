@@ -16,7 +16,7 @@ class context {
   using is_opencl_context = void;
 
   /// A new context, outside the registry.
-  DANUBE_SETUP context() : state_(new detail::context_state) {
+  DANUBE_COLD context() : state_(new detail::context_state) {
     state_->self = new context(*this);
     const detail::lock guard(detail::global_mutex());
     detail::context_states.add(state_);
@@ -126,7 +126,7 @@ class context {
   // Programs
 
   /// Builds `source` for all devices. Throws `build_program_failure` with the compiler's log and the source.
-  DANUBE_SETUP program& add_program(const std::string& source, const std::string& name) const {
+  DANUBE_COLD program& add_program(const std::string& source, const std::string& name) const {
     std::vector<cl_device_id> ids(device_num());
     for (std::size_t i = 0; i < ids.size(); ++i) ids[i] = devices()[i].id();
     std::string options = build_options();

@@ -22,7 +22,7 @@ inline bool contains(const std::vector<device>& devices, cl_device_id id) {
 }
 
 /// Adds a device to a list, unless it is there already.
-DANUBE_SETUP void join(std::vector<device>& devices, const device& added) {
+DANUBE_COLD void join(std::vector<device>& devices, const device& added) {
   cl_platform_id platform = added.platform();
   if (!devices.empty() && devices[0].platform() != platform) {
     fail<invalid_device>("$0 and $1 belong to different platforms and cannot share a context",
@@ -31,7 +31,7 @@ DANUBE_SETUP void join(std::vector<device>& devices, const device& added) {
   if (!contains(devices, added.id())) devices.push_back(added);
 }
 
-DANUBE_SETUP std::vector<device> to_devices(const cl_device_id* ids, std::size_t count) {
+DANUBE_COLD std::vector<device> to_devices(const cl_device_id* ids, std::size_t count) {
   if (count == 0) fail<invalid_value>("a context needs at least one device");
   std::vector<device> devices;
   for (std::size_t i = 0; i < count; ++i) join(devices, device(ids[i]));
@@ -44,7 +44,7 @@ inline bool same_devices(const std::vector<device>& left, const std::vector<devi
   return same;
 }
 
-DANUBE_SETUP device_state& state_of(const context_state& state, cl_device_id id) {
+DANUBE_COLD device_state& state_of(const context_state& state, cl_device_id id) {
   for (std::size_t i = 0; i < state.devices.size(); ++i) {
     if (state.devices[i] == id) return state.device_states[i];
   }
@@ -57,7 +57,7 @@ inline queue_state* find_queue(const context_state& state, cl_command_queue queu
   return at;
 }
 
-DANUBE_SETUP void require_queue_of(cl_context native, cl_device_id id, cl_command_queue queue) {
+DANUBE_COLD void require_queue_of(cl_context native, cl_device_id id, cl_command_queue queue) {
   if (query<cl_context>(clGetCommandQueueInfo, queue, CL_QUEUE_CONTEXT) != native ||
       query<cl_device_id>(clGetCommandQueueInfo, queue, CL_QUEUE_DEVICE) != id) {
     fail<invalid_command_queue>("the queue given for $0 belongs to another context or device", {device(id).name()});
@@ -65,14 +65,14 @@ DANUBE_SETUP void require_queue_of(cl_context native, cl_device_id id, cl_comman
 }
 
 /// Adds the user's queue to an opened context, unless it is there already.
-DANUBE_SETUP queue_state& adopt_queue(context_state& state, cl_device_id id, cl_command_queue queue) {
+DANUBE_COLD queue_state& adopt_queue(context_state& state, cl_device_id id, cl_command_queue queue) {
   require_queue_of(state.native, id, queue);
   queue_state* const known = find_queue(state, queue);
   return known != nullptr ? *known : state.add_queue(state_of(state, id), retained(queue, state.self));
 }
 
 /// Opens a context on the user's cl_context, with the given devices of it or, if there are none, with all.
-DANUBE_SETUP void adopt_context(context_state& state, cl_context native, std::vector<device> devices) {
+DANUBE_COLD void adopt_context(context_state& state, cl_context native, std::vector<device> devices) {
   std::vector<cl_device_id> ids(query<cl_uint>(clGetContextInfo, native, CL_CONTEXT_NUM_DEVICES));
   check(clGetContextInfo(native, CL_CONTEXT_DEVICES, ids.size() * sizeof(cl_device_id), ids.data(), nullptr),
         "listing the devices of a context");

@@ -21,7 +21,7 @@ class attachment {
 
  private:
   template <class T, class... Arguments>
-  DANUBE_SETUP T& make(Arguments&... arguments) {
+  DANUBE_COLD T& make(Arguments&... arguments) {
     const lock guard(global_mutex());
     if (object_.load() == nullptr) object_.store(new T(arguments...));
     return *static_cast<T*>(object_.load());
@@ -98,14 +98,14 @@ struct context_state {
     return status;
   }
 
-  DANUBE_SETUP std::string effective_cache_path() {
+  DANUBE_COLD std::string effective_cache_path() {
     const lock guard(setup_mutex);
     return cache_path_set ? text("$0", {cache_path}) : default_cache_path();
   }
 
   // The caller of the next four functions holds `setup_mutex`.
 
-  DANUBE_SETUP void open() {
+  DANUBE_COLD void open() {
     if (opened.load()) return;
     if (forbidden) fail<invalid_context>("VIENNACL_NO_CURRENT_CONTEXT forbids the implicit context: pass a context");
     if (devices.empty()) select_devices(wishes).swap(devices);
@@ -120,7 +120,7 @@ struct context_state {
     open_on(handle<cl_context>(created, self));
   }
 
-  DANUBE_SETUP void open_on(handle<cl_context> created) {
+  DANUBE_COLD void open_on(handle<cl_context> created) {
     device_states = new device_state[devices.size()];
     for (std::size_t i = 0; i < devices.size(); ++i) device_states[i].target = devices[i];
     native.swap(created);
@@ -129,7 +129,7 @@ struct context_state {
     drain_before_exit_handlers();
   }
 
-  DANUBE_SETUP queue_state& add_queue(device_state& owner, handle<cl_command_queue> queue) {
+  DANUBE_COLD queue_state& add_queue(device_state& owner, handle<cl_command_queue> queue) {
     const auto properties = query<cl_command_queue_properties>(clGetCommandQueueInfo, queue.get(), CL_QUEUE_PROPERTIES);
     const bool out_of_order = (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0;
     queue_state& added = queues.add(new queue_state{std::move(queue), owner, owner.queue_count, out_of_order});
@@ -137,7 +137,7 @@ struct context_state {
     return added;
   }
 
-  DANUBE_SETUP void create_queue(device_state& owner) {
+  DANUBE_COLD void create_queue(device_state& owner) {
 #ifdef VIENNACL_PROFILING_ENABLED
     const cl_command_queue_properties properties = CL_QUEUE_PROFILING_ENABLE;
 #else
@@ -153,7 +153,7 @@ struct context_state {
   }
 
  private:
-  DANUBE_SETUP device_state& make_ready() {
+  DANUBE_COLD device_state& make_ready() {
     const lock guard(setup_mutex);
     open();
     for (std::size_t i = 0; i < devices.size(); ++i) {
@@ -167,7 +167,7 @@ struct context_state {
 // A driver that is torn down while it compiles or runs a kernel crashes, so all queues are drained when exit begins,
 // and from then on every command is waited for.
 
-DANUBE_SETUP void begin_exit() {
+DANUBE_COLD void begin_exit() {
   exiting.store(true);
   for (const context_state* at = context_states.first(); at != nullptr; at = at->next) {
     // A forked child has the queues but not the driver's threads.
@@ -178,7 +178,7 @@ DANUBE_SETUP void begin_exit() {
 /// Set once the drivers' own static objects are being destroyed. Built kernels still run; a compiler would crash.
 inline std::atomic<bool> compilers_gone{false};
 
-DANUBE_SETUP void before_driver_teardown() {
+DANUBE_COLD void before_driver_teardown() {
   begin_exit();
   compilers_gone.store(true);
 }
@@ -188,7 +188,7 @@ DANUBE_SETUP void before_driver_teardown() {
 inline void drain_before_exit_handlers() { std::atexit(before_driver_teardown); }
 
 /// The thread-local objects of the main thread are destroyed before any exit handler runs.
-DANUBE_SETUP bool drain_when_main_thread_ends() {
+DANUBE_COLD bool drain_when_main_thread_ends() {
   struct guard {
     ~guard() { begin_exit(); }
   };

@@ -12,7 +12,7 @@ namespace danube::ocl {
 namespace detail {
 
 /// A property of any length, as bytes.
-DANUBE_SETUP std::string device_bytes(cl_device_id id, cl_device_info what) {
+DANUBE_COLD std::string device_bytes(cl_device_id id, cl_device_info what) {
   std::size_t size = 0;
   check(clGetDeviceInfo(id, what, 0, nullptr, &size), "querying a device");
   std::string bytes;
@@ -21,7 +21,7 @@ DANUBE_SETUP std::string device_bytes(cl_device_id id, cl_device_info what) {
   return bytes;
 }
 
-DANUBE_SETUP std::string device_text(cl_device_id id, cl_device_info what) {
+DANUBE_COLD std::string device_text(cl_device_id id, cl_device_info what) {
   std::string value = device_bytes(id, what);
   std::size_t length = std::strlen(value.c_str());
   while (length > 0 && value[length - 1] == ' ') --length;
@@ -30,7 +30,7 @@ DANUBE_SETUP std::string device_text(cl_device_id id, cl_device_info what) {
 }
 
 /// A numeric property of any width; 0 if the driver does not know it.
-DANUBE_SETUP cl_ulong device_number(cl_device_id id, cl_device_info what) {
+DANUBE_COLD cl_ulong device_number(cl_device_id id, cl_device_info what) {
   cl_ulong wide = 0;
   std::size_t size = 0;
   if (clGetDeviceInfo(id, what, sizeof wide, &wide, &size) != CL_SUCCESS) return 0;
@@ -66,7 +66,7 @@ struct device_record {
 
 inline permanent_list<device_record> device_records;
 
-DANUBE_SETUP const device_record* find_device_record(cl_device_id id) {
+DANUBE_COLD const device_record* find_device_record(cl_device_id id) {
   const lock guard(global_mutex());
   for (const device_record* known = device_records.first(); known != nullptr; known = known->next) {
     if (known->id == id) return known;
@@ -199,7 +199,7 @@ class device {
 #undef DANUBE_GETTER
 
   /// From the vendor's attribute queries where the driver has them, and from the name otherwise.
-  DANUBE_SETUP device_architecture_family architecture_family() const {
+  DANUBE_COLD device_architecture_family architecture_family() const {
     if (is_cpu()) return host_family;
     device_architecture_family family = unknown;
     if (record().has_extension("cl_nv_device_attribute_query")) {
@@ -217,7 +217,7 @@ class device {
   const char* type_name() const { return is_gpu() ? "GPU" : is_cpu() ? "CPU" : "accelerator"; }
 
   /// The main properties, one a line, each line led by `indent` copies of `fill`.
-  DANUBE_SETUP std::string info(std::size_t indent = 0, char fill = ' ') const {
+  DANUBE_COLD std::string info(std::size_t indent = 0, char fill = ' ') const {
     const std::string lead(indent, fill);
     return detail::text(
                "$0Name:                $1\n$0Vendor:              $2\n$0Type:                $3\n"
@@ -232,7 +232,7 @@ class device {
   }
 
   /// `info`, followed by every other property under its getter's name.
-  DANUBE_SETUP std::string full_info(std::size_t indent = 0, char fill = ' ') const {
+  DANUBE_COLD std::string full_info(std::size_t indent = 0, char fill = ' ') const {
     const std::string lead(indent, fill);
     std::string out = info(indent, fill);
     detail::append(out,
@@ -265,7 +265,7 @@ class device {
     if (record_ == nullptr) fail_as_null();
     return *record_;
   }
-  [[noreturn]] DANUBE_SETUP static void fail_as_null() { detail::fail<invalid_device>("this ocl::device is null"); }
+  [[noreturn]] DANUBE_COLD static void fail_as_null() { detail::fail<invalid_device>("this ocl::device is null"); }
   cl_ulong number(cl_device_info what) const { return detail::device_number(record().id, what); }
 
   const detail::device_record* record_ = nullptr;

@@ -10,7 +10,7 @@
 namespace danube::ocl {
 
 /// The devices of all platforms. DANUBE_DEVICE counts in this order.
-DANUBE_SETUP std::vector<device> all_devices() {
+DANUBE_COLD std::vector<device> all_devices() {
   std::vector<device> devices;
   const detail::platform_table& table = detail::platforms();
   for (cl_uint i = 0; i < table.count; ++i) detail::append_devices(devices, table.ids[i], CL_DEVICE_TYPE_ALL);
@@ -36,7 +36,7 @@ inline cl_ulong merit(cl_device_type type, bool unified_memory, bool double_supp
          unit_megahertz;
 }
 
-DANUBE_SETUP cl_ulong merit(const device& candidate) {
+DANUBE_COLD cl_ulong merit(const device& candidate) {
   if (!candidate.available() || !candidate.compiler_available()) return 0;
   return merit(candidate.type(), candidate.host_unified_memory(), candidate.double_support(),
                candidate.nvidia_compute_capability() != 0,
@@ -44,7 +44,7 @@ DANUBE_SETUP cl_ulong merit(const device& candidate) {
 }
 
 /// Whether `choice` names a device: a number within the list is an index, anything else is part of a name, in any case.
-DANUBE_SETUP bool is_chosen(const char* choice, const std::vector<device>& devices, std::size_t index) {
+DANUBE_COLD bool is_chosen(const char* choice, const std::vector<device>& devices, std::size_t index) {
   char* end = nullptr;
   const unsigned long number = std::strtoul(choice, &end, 10);
   // Longer numbers are model numbers, as in "4090".
@@ -57,8 +57,8 @@ DANUBE_SETUP bool is_chosen(const char* choice, const std::vector<device>& devic
   return false;
 }
 
-[[noreturn]] DANUBE_SETUP void fail_listing(const std::vector<device>& devices, const char* pattern,
-                                            danube::detail::text_pieces pieces) {
+[[noreturn]] DANUBE_COLD void fail_listing(const std::vector<device>& devices, const char* pattern,
+                                           danube::detail::text_pieces pieces) {
   std::string message = text(pattern, pieces);
   message.append(" The devices are:");
   for (std::size_t i = 0; i < devices.size(); ++i) {
@@ -69,7 +69,7 @@ DANUBE_SETUP bool is_chosen(const char* choice, const std::vector<device>& devic
 
 /// The best device that the wishes allow, preferring those that `choice` names; then, up to the wished count, the
 /// others allowed on its platform. `origin` says where the choice came from.
-DANUBE_SETUP std::vector<device> select_devices(const device_wishes& wishes, const char* choice, const char* origin) {
+DANUBE_COLD std::vector<device> select_devices(const device_wishes& wishes, const char* choice, const char* origin) {
   const std::vector<device> devices = all_devices();
   if (devices.empty()) fail<device_not_found>("no OpenCL device was found. $0", {driver_advice});
   cl_platform_id only =

@@ -5,9 +5,10 @@
 #include <string>
 #include <string_view>
 
-#include "danube/ocl/attributes.hpp"
 #include "danube/ocl/cl.hpp"
+#include "danube/support/attributes.hpp"
 
+DANUBE_COLD_BEGIN
 namespace danube::ocl {
 
 enum vendor_id {
@@ -69,7 +70,7 @@ inline bool matches_here(const char* name, const char* pattern) {
 }
 
 /// Whether one of the patterns, separated by '|', matches at the start of a word of `name`.
-DANUBE_SETUP bool mentions(const char* name, const char* patterns) {
+DANUBE_COLD bool mentions(const char* name, const char* patterns) {
   for (const char* pattern = patterns; *pattern != '\0'; ++pattern) {
     if (pattern != patterns && pattern[-1] != '|') continue;
     for (const char* word = name; *word != '\0'; ++word) {
@@ -179,7 +180,7 @@ inline device_architecture_family cpu_family(const char* name) {
 }  // namespace detail
 
 /// The family of a device known only by its vendor and name. `device::architecture_family()` asks the driver first.
-DANUBE_SETUP device_architecture_family get_architecture_family(cl_uint vendor, const std::string& device_name) {
+DANUBE_COLD device_architecture_family get_architecture_family(cl_uint vendor, const std::string& device_name) {
   const char* const name = device_name.c_str();
   if (const auto family = detail::cpu_family(name); family != unknown) return family;
   if (vendor == apple_id || detail::mentions(name, "apple m|apple a")) return apple_silicon;
@@ -194,3 +195,4 @@ DANUBE_SETUP device_architecture_family get_architecture_family(cl_uint vendor, 
 }
 
 }  // namespace danube::ocl
+DANUBE_COLD_END

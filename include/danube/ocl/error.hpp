@@ -4,8 +4,8 @@
 #include <stdexcept>
 #include <string>
 
-#include "danube/ocl/attributes.hpp"
 #include "danube/ocl/cl.hpp"
+#include "danube/support/attributes.hpp"
 #include "danube/support/text.hpp"
 
 // The numbers are spelled out because CL_TARGET_OPENCL_VERSION hides the newer constants.
@@ -76,6 +76,7 @@
 // clang-format on
 
 namespace danube::ocl {
+DANUBE_COLD_BEGIN
 
 /// The base of every error that stands for an OpenCL status.
 class error : public std::runtime_error {
@@ -91,9 +92,9 @@ template <cl_int Status>
 class status_error : public error {
  public:
   explicit status_error(const std::string& message = "OpenCL call failed") : error(Status, message) {}
-  DANUBE_UNOPTIMISED ~status_error() override = default;
+  ~status_error() override = default;
   /// Unable to throw, which spares sixty clean-up paths in `throw_status`.
-  [[gnu::always_inline]] explicit status_error(const error& plain) noexcept : error(plain) {}
+  DANUBE_TRIVIAL explicit status_error(const error& plain) noexcept : error(plain) {}
 };
 
 // NOLINTNEXTLINE(bugprone-macro-parentheses): a name being declared
@@ -130,7 +131,7 @@ using danube::detail::append;
 using danube::detail::fail;
 using danube::detail::text;
 
-DANUBE_SETUP const char* status_name(cl_int status) {
+DANUBE_COLD const char* status_name(cl_int status) {
 #define DANUBE_ERROR_ROW(name, value) {value, #name},
   static constexpr struct {
     cl_int status;
@@ -143,7 +144,7 @@ DANUBE_SETUP const char* status_name(cl_int status) {
   return "unknown_error";
 }
 
-[[noreturn]] DANUBE_SETUP void throw_as_own_class(const error& plain) {
+[[noreturn]] DANUBE_COLD void throw_as_own_class(const error& plain) {
 #define DANUBE_THROW_ERROR(name, value) \
   case value: throw name(plain);
   switch (plain.status()) {
@@ -153,11 +154,12 @@ DANUBE_SETUP const char* status_name(cl_int status) {
 #undef DANUBE_THROW_ERROR
 }
 
-[[noreturn]] DANUBE_SETUP void throw_status(cl_int status, const char* action) {
+[[noreturn]] DANUBE_COLD void throw_status(cl_int status, const char* action) {
   throw_as_own_class({status, text("$0 failed: OpenCL reports $1 ($2)", {action, status_name(status), status})});
 }
 
 }  // namespace detail
+DANUBE_COLD_END
 
 /// Throws the class that belongs to `status`, unless that is CL_SUCCESS. `action` names what was tried.
 inline void check(cl_int status, const char* action) {

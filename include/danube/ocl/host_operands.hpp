@@ -12,7 +12,7 @@ namespace danube::ocl::detail {
 /// Kernels of the library may assume this alignment of a buffer's start, and no more.
 inline constexpr std::size_t buffer_alignment = 16;
 
-DANUBE_SETUP bool works_in_place(const context_state& owner, const char* host) {
+DANUBE_COLD bool works_in_place(const context_state& owner, const char* host) {
   for (const device& target : owner.devices) {
     // PoCL takes any pointer as it is; other drivers copy behind the scenes unless it has their own alignment.
     const bool is_pocl = std::strstr(target.version().c_str(), "HSTR") != nullptr;
@@ -28,14 +28,14 @@ class host_operands {
   host_operands(context_state& owner, queue_state& queue) : guard_(owner.host_mutex), queue_(queue) {}
   host_operands(const host_operands&) = delete;
   host_operands& operator=(const host_operands&) = delete;
-  DANUBE_SETUP ~host_operands() {
+  DANUBE_COLD ~host_operands() {
     while (const mirror* done = mirrors_) {
       mirrors_ = done->next;
       delete done;
     }
   }
 
-  DANUBE_SETUP void add(buffer& operand) {
+  DANUBE_COLD void add(buffer& operand) {
     if (operand.memory.get() == nullptr) {
       operand.mirrored = !works_in_place(*operand.owner, operand.host);
       cl_int status = CL_SUCCESS;
@@ -55,7 +55,7 @@ class host_operands {
   }
 
   /// Waits for the kernel and brings back what it changed.
-  DANUBE_SETUP void finish() {
+  DANUBE_COLD void finish() {
     queue_.queue.finish();
     std::string after;
     for (const mirror* at = mirrors_; at != nullptr; at = at->next) {

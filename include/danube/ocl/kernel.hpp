@@ -53,7 +53,7 @@ kernel_value to_kernel_value(const T& argument) {
 class kernel {
  public:
   kernel() = default;
-  DANUBE_SETUP kernel(detail::context_state& owner, ocl::handle<cl_kernel> created, const std::string& name)
+  DANUBE_COLD kernel(detail::context_state& owner, ocl::handle<cl_kernel> created, const std::string& name)
       : owner_(&owner),
         handle_(std::move(created)),
         name_(name),

@@ -6,14 +6,14 @@
 #include <mutex>
 #include <utility>
 
-#include "danube/ocl/attributes.hpp"
+#include "danube/support/attributes.hpp"
 
 namespace danube::ocl::detail {
 
 using lock = std::lock_guard<std::mutex>;
 
 /// Guards the process-wide tables. It is never destroyed, so static destructors may use it.
-DANUBE_SETUP std::mutex& global_mutex() {
+DANUBE_COLD std::mutex& global_mutex() {
   static auto* const mutex = new std::mutex;
   return *mutex;
 }

@@ -6,6 +6,7 @@
 
 #include "danube/ocl/device.hpp"
 
+DANUBE_COLD_BEGIN
 namespace danube::ocl {
 namespace detail {
 
@@ -19,19 +20,19 @@ struct platform_table {
   cl_platform_id ids[capacity];
   cl_uint count = 0;
 
-  DANUBE_SETUP platform_table() {
+  DANUBE_COLD platform_table() {
     if (clGetPlatformIDs(capacity, ids, &count) != CL_SUCCESS) count = 0;
     if (count > capacity) count = capacity;
   }
 };
 
-DANUBE_SETUP const platform_table& platforms() {
+DANUBE_COLD const platform_table& platforms() {
   static const platform_table table;
   return table;
 }
 
 /// Appends a platform's devices of one type. A broken driver has none.
-DANUBE_SETUP void append_devices(std::vector<device>& devices, cl_platform_id platform, cl_device_type type) {
+DANUBE_COLD void append_devices(std::vector<device>& devices, cl_platform_id platform, cl_device_type type) {
   constexpr cl_uint capacity = 256;
   cl_device_id ids[capacity];
   cl_uint count = 0;
@@ -49,7 +50,7 @@ DANUBE_SETUP void append_devices(std::vector<device>& devices, cl_platform_id pl
 
 class platform {
  public:
-  DANUBE_SETUP platform(std::size_t index = 0) {
+  DANUBE_COLD platform(std::size_t index = 0) {
     const detail::platform_table& table = detail::platforms();
     if (index >= table.count) {
       detail::fail<invalid_platform>("there is no OpenCL platform $0: $1 installed. $2",
@@ -94,3 +95,4 @@ std::vector<Platform> get_platforms() {
 }
 
 }  // namespace danube::ocl
+DANUBE_COLD_END

@@ -27,7 +27,7 @@ class program {
   }
 
   /// Adopts and retains a kernel that the user has created; `get_kernel` finds it under that name.
-  DANUBE_SETUP kernel& add_kernel(cl_kernel created, const std::string& kernel_name) const {
+  DANUBE_COLD kernel& add_kernel(cl_kernel created, const std::string& kernel_name) const {
     const detail::lock guard(table().mutex);
     if (detail::query<cl_context>(clGetKernelInfo, created, CL_KERNEL_CONTEXT) != kernels_->owner.native.get()) {
       detail::fail<invalid_context>("the kernel \"$0\" belongs to another context", {kernel_name});

@@ -27,7 +27,7 @@ DANUBE_OUTLINE std::uint64_t hash_bytes(std::string_view bytes) {
 }
 
 /// What the names of cache files begin with; empty if there is to be no cache.
-DANUBE_SETUP std::string default_cache_path() {
+DANUBE_COLD std::string default_cache_path() {
   if (const char* folder = std::getenv("DANUBE_CACHE_DIR")) return text(*folder == '\0' ? "" : "$0/", {folder});
   if (const char* prefix = std::getenv("VIENNACL_CACHE_PATH")) return text("$0", {prefix});
   return user_cache_folder();
@@ -35,14 +35,14 @@ DANUBE_SETUP std::string default_cache_path() {
 
 class cache_entry {
  public:
-  DANUBE_SETUP cache_entry(const std::string& prefix, const device& target, const std::string& options,
-                           const std::string& source)
+  DANUBE_COLD cache_entry(const std::string& prefix, const device& target, const std::string& options,
+                          const std::string& source)
       : key_(text("danube program 1\n$0\n$1\n$2\n$3\n$4\n$5",
                   {target.name(), target.version(), target.driver_version(), options, source.size(), source})),
         path_(text("$0$1.bin", {prefix, hash_bytes(key_)})) {}
 
   /// The binary; empty on a miss.
-  DANUBE_SETUP std::string load() const {
+  DANUBE_COLD std::string load() const {
     std::string contents = read_file(path_);
     std::uint64_t checksum = 0;
     if (contents.size() <= key_.size() + sizeof checksum) return {};
@@ -53,7 +53,7 @@ class cache_entry {
     return text("$0", {std::string_view(contents.data() + key_.size(), length - key_.size())});
   }
 
-  DANUBE_SETUP void store(const std::string& binary) const {
+  DANUBE_COLD void store(const std::string& binary) const {
     std::string contents = text("$0$1", {key_, binary});
     const std::uint64_t checksum = hash_bytes(contents);
     contents.append(reinterpret_cast<const char*>(&checksum), sizeof checksum);

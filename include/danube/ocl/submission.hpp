@@ -18,7 +18,7 @@ struct buffer : counted {
   char* host = nullptr;               // set if the contents live in host memory
   bool mirrored = false;              // whether `memory` is a copy of the host memory, and not that memory itself
 
-  DANUBE_SETUP void set_memory(cl_mem owned) {
+  DANUBE_COLD void set_memory(cl_mem owned) {
     static std::atomic<std::uint64_t> last_serial{0};
     memory = handle<cl_mem>(owned, owner->self);
     serial = ++last_serial;
@@ -39,7 +39,7 @@ class submission {
   }
 
  private:
-  DANUBE_SETUP void take_over(buffer& operand) {
+  DANUBE_COLD void take_over(buffer& operand) {
     if (const queue_state* earlier = operand.last_queue) {
       cl_event marker = nullptr;
       check(clEnqueueMarkerWithWaitList(earlier->raw(), 0, nullptr, &marker), "ordering two queues");
@@ -66,7 +66,7 @@ inline void settle(const queue_state& queue) {
 }
 
 /// To be called after a kernel's first launch, which is when CPU drivers compile it, on a thread of their own.
-DANUBE_SETUP void settle_first_launch(const queue_state& queue) {
+DANUBE_COLD void settle_first_launch(const queue_state& queue) {
   if (queue.owner.target.is_cpu()) clFinish(queue.raw());
   drain_before_exit_handlers();
 }

@@ -12,7 +12,7 @@
 #include <cstdlib>
 #include <string>
 
-#include "danube/ocl/attributes.hpp"
+#include "danube/support/attributes.hpp"
 #include "danube/support/text.hpp"
 
 namespace danube::ocl::detail {
@@ -55,7 +55,7 @@ class helper_thread {
 };
 
 /// The library's folder within the user's cache folder, ending in a slash; empty if the user has none.
-DANUBE_SETUP std::string user_cache_folder() {
+DANUBE_COLD std::string user_cache_folder() {
 #if defined(__APPLE__)
   const char* pattern = "$0/Library/Caches/danube/";
 #else
@@ -70,8 +70,8 @@ DANUBE_SETUP std::string user_cache_folder() {
   return base != nullptr && *base != '\0' ? danube::detail::text(pattern, {base}) : std::string();
 }
 
-/// The contents of a file; empty if it cannot be read.
-DANUBE_SETUP std::string read_file(const std::string& path) {
+/// The contents of a file; empty if it cannot be read. Not cold: unoptimised, `fread` warns under _FORTIFY_SOURCE.
+DANUBE_OUTLINE std::string read_file(const std::string& path) {
   std::string contents;
   if (std::FILE* file = std::fopen(path.c_str(), "rb")) {
     char block[16384];
@@ -82,7 +82,7 @@ DANUBE_SETUP std::string read_file(const std::string& path) {
 }
 
 /// Writes a private file whole or not at all, creating its folders.
-DANUBE_SETUP void replace_file(const std::string& path, const std::string& contents) {
+DANUBE_COLD void replace_file(const std::string& path, const std::string& contents) {
   std::string draft = danube::detail::text("$0.XXXXXX", {path});
   for (char* at = draft.data() + 1; *at != '\0'; ++at) {
     if (*at != '/') continue;

@@ -6,6 +6,7 @@
 #include "danube/solvers/linear_map.hpp"
 #include "danube/solvers/stopping_test.hpp"
 
+DANUBE_COLD_BEGIN
 namespace danube::detail {
 
 /// What a method works with.
@@ -51,3 +52,4 @@ class krylov_method {
 };
 
 }  // namespace danube::detail
+DANUBE_COLD_END

@@ -9,6 +9,7 @@
 #include "danube/dense/matrix_functions.hpp"
 #include "danube/sparse/compressed_matrix.hpp"
 
+DANUBE_COLD_BEGIN
 namespace danube {
 namespace linalg {
 
@@ -127,3 +128,4 @@ class linear_map {
 
 }  // namespace detail
 }  // namespace danube
+DANUBE_COLD_END

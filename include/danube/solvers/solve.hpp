@@ -9,6 +9,7 @@
 
 #include "danube/solvers/solver_loop.hpp"
 
+DANUBE_COLD_BEGIN
 namespace danube {
 namespace detail {
 
@@ -209,3 +210,4 @@ auto solve(const Matrix& A, const RightSide& b, const Tag& tag, const Preconditi
 
 }  // namespace linalg
 }  // namespace danube
+DANUBE_COLD_END

@@ -8,6 +8,7 @@
 
 #include "danube/dense/vector.hpp"
 
+DANUBE_COLD_BEGIN
 namespace danube::detail {
 
 class workspace {
@@ -77,3 +78,4 @@ class workspace {
 };
 
 }  // namespace danube::detail
+DANUBE_COLD_END

@@ -11,6 +11,7 @@
 #include "danube/dense/scan.hpp"
 #include "danube/sparse/csr_arrays.hpp"
 
+DANUBE_COLD_BEGIN
 namespace danube::detail {
 
 inline constexpr device_specific::program_source assembly_kernels{R"cl(
@@ -219,3 +220,4 @@ DANUBE_COLD csr_arrays assemble(const device_triplets& entries, std::size_t rows
 }
 
 }  // namespace danube::detail
+DANUBE_COLD_END
