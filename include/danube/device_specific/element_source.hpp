@@ -9,6 +9,7 @@
 #include "danube/support/numbers.hpp"
 #include "danube/support/text.hpp"
 
+DANUBE_COLD_BEGIN
 namespace danube::device_specific {
 
 /// Expressions in the operands a, b and c. $0 is a's type, $1 its real type, $2 the operation's name and $3 the suffix
@@ -46,7 +47,7 @@ inline constexpr element_form element_forms[] = {
     {"unscale", "a / b"},
     {"pow", "pow(a, b)", "b < 0 && a != 1 && a != -1 ? 0 : whole_power(a, b)", "power_$0(a, b)"},
     {"abs", "fabs(a)", "abs(a)", "hypot(a.x, a.y)"},
-    {"sign", "a > 0 ? 1 : a < 0 ? -1 : a", nullptr, "a.x == 0 && a.y == 0 ? a : a / hypot(a.x, a.y)"},
+    {"sign", "a > 0 ? 1 : a < 0 ? -1 : a", nullptr, "a.x == 0 && a.y == 0 ? a : direction_$0(a)"},
     {"sqrt", "$2(a)", nullptr, "root_$0(a)"},
     {"rsqrt", "$2(a)", nullptr, "quotient_$0(($0)(1, 0), root_$0(a))"},
     {"exp", "$2(a)", nullptr, "exponential_$0(a)"},
@@ -131,6 +132,21 @@ class function_library {
     return element_function(scheduler::op::multiply, type, operands, 2);
   }
 
+  /// Defines `streamed_<type>`, a load of data that is read once and should not push other data out of the caches.
+  DANUBE_COLD void streamed_load(element_type type) {
+    const std::size_t size = size_of(type);
+    const char* loads[] = {
+        R"(asm("ld.global.cs.u16 %0, [%1];" : "=h"(v.half_word) : "l"(at)))",
+        R"(asm("ld.global.cs.u32 %0, [%1];" : "=r"(v.word) : "l"(at)))",
+        R"(asm("ld.global.cs.u64 %0, [%1];" : "=l"(v.pair[0]) : "l"(at)))",
+        R"(asm("ld.global.cs.v2.u64 {%0, %1}, [%2];" : "=l"(v.pair[0]), "=l"(v.pair[1]) : "l"(at)))"};
+    define(
+        "static $0 streamed_$0(global const $0* at) {\n#if NVIDIA_SHAPE\n"
+        "  union { $0 value; ushort half_word; uint word; ulong pair[2]; } v; $1; return v.value;\n"
+        "#else\n  return *at;\n#endif\n}\n",
+        {opencl_name(type), size == 1 ? "v.value = *at" : loads[size == 16 ? 3 : size / 4]});
+  }
+
  private:
   // Floating-point values saturate as integers; C++ leaves that case undefined, and devices differ.
   DANUBE_COLD static std::string conversion(element_type from, element_type to) {
@@ -144,3 +160,4 @@ class function_library {
 };
 
 }  // namespace danube::device_specific
+DANUBE_COLD_END

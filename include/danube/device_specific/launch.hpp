@@ -13,40 +13,23 @@
 namespace danube::device_specific {
 
 /// OpenCL C that sees the prelude and the element type `T`, with its real type `REAL`, `IS_COMPLEX`, `IS_INTEGER`,
-/// `IS_DOUBLE` and `MULTIPLY(a, b)`. A kernel's name must be unique in the library.
+/// `IS_DOUBLE`, `MULTIPLY(a, b)` and `STREAMED(pointer)`. A kernel's name must be unique in the library.
 struct program_source {
   const char* text;
   const program_source* uses = nullptr;  ///< Functions that the text calls.
 };
 
-/// Loads of data that is read once, which should not push other data out of the caches.
-inline constexpr program_source streamed_loads{R"cl(
-#if NVIDIA_SHAPE
-static uint streamed_uint(global const uint* at) { uint v; asm("ld.global.cs.u32 %0, [%1];" : "=r"(v) : "l"(at)); return v; }
-static T STREAMED(global const T* at) {
-  union { T value; uint word; ulong words[2]; } v;
-  if (sizeof(T) < 4) return *at;
-  if (sizeof(T) == 4) v.word = streamed_uint((global const uint*)at);
-  if (sizeof(T) == 8) asm("ld.global.cs.u64 %0, [%1];" : "=l"(v.words[0]) : "l"(at));
-  if (sizeof(T) == 16) asm("ld.global.cs.v2.u64 {%0, %1}, [%2];" : "=l"(v.words[0]), "=l"(v.words[1]) : "l"(at));
-  return v.value;
-}
-#else
-#define streamed_uint(at) (*(at))
-#define STREAMED(at) (*(at))
-#endif
-)cl"};
-
 DANUBE_COLD std::string type_macros(element_type type, function_library& functions) {
+  for (const element_type streamed : {element_type::u16, element_type::u32, type}) functions.streamed_load(streamed);
   return detail::text(
-      "#define T $0\n#define REAL $1\n#define IS_COMPLEX $2\n#define IS_INTEGER $3\n#define IS_DOUBLE $4\n#define "
-      "MULTIPLY $5\n",
+      "#define T $0\n#define REAL $1\n#define IS_COMPLEX $2\n#define IS_INTEGER $3\n#define IS_DOUBLE $4\n"
+      "#define MULTIPLY $5\n#define STREAMED streamed_$0\n",
       {opencl_name(type), opencl_name(real_type(type)), is_complex(type), is_integer(type), needs_double(type),
        functions.multiplication(type)});
 }
 
 inline constexpr const char* end_of_type_macros =
-    "#undef T\n#undef REAL\n#undef IS_COMPLEX\n#undef IS_INTEGER\n#undef IS_DOUBLE\n#undef MULTIPLY\n";
+    "#undef T\n#undef REAL\n#undef IS_COMPLEX\n#undef IS_INTEGER\n#undef IS_DOUBLE\n#undef MULTIPLY\n#undef STREAMED\n";
 
 DANUBE_COLD std::string complete_source(const context& ctx, const program_source& program, element_type type) {
   function_library functions;

@@ -25,11 +25,15 @@ struct tiling {
 
   std::size_t lanes = 1, tiles = 0, groups = 1;
   unsigned shift = 0;  ///< On a GPU, a tile is 2^shift entries along a line.
+  /// If not 0, each group takes this many neighbouring tiles rather than every `groups`-th.
+  std::size_t chunk = 0;
   bool has_epilogue = false;
+  /// Whether the last group merges the partial results, rather than a second launch.
+  bool takes_ticket = false;
 
   DANUBE_OUTLINE tiling(const kernel_plan& plan, const traversal& walk, const profile& device) {
     bool has_product = false, crosses_lines = false;
-    std::size_t loaded_bytes = 1;
+    std::size_t loaded_bytes = 0;
     for (int i = 0; i < plan.used.count; ++i) {
       const instruction& step = plan.code[i];
       const scheduler::placement& at = plan.origin[i]->value.at;
@@ -42,15 +46,28 @@ struct tiling {
     if (device.is_cpu()) {
       cut_for_cpu(walk, device, has_product);
     } else {
-      lanes = has_product || loaded_bytes > 64 ? 1 : loaded_bytes > 32 ? 2 : loaded_bytes > 8 ? 4 : 8;
+      // Enough loads in flight to fill the memory bus, and no more, since each lane takes time to compile.
+      const std::size_t wanted_bytes = has_epilogue || walk.has_lines ? 64 : 16;
+      lanes =
+          has_product ? 1 : std::size_t{1} << covering_shift(wanted_bytes / (loaded_bytes > 0 ? loaded_bytes : 1), 4);
       cut_for_gpu(walk, device, crosses_lines);
     }
+    takes_ticket = device.has_device_fence();
+    if (has_product && has_epilogue && !device.is_cpu()) cut_into_chunks(device);
     if (groups > tiles) groups = tiles;
     if (has_epilogue && groups > max_partials) groups = max_partials;
     if (groups == 0) groups = 1;
   }
 
  private:
+  // A product must sweep the matrix once, in order, to find its neighbours' entries in the cache. How many of its
+  // groups are resident is unknown, so there are many short ones, which cannot afford a ticket each.
+  void cut_into_chunks(const profile& device) {
+    chunk = tiles > max_partials / 2 ? divide_up(tiles, max_partials / 2) : 1;
+    groups = divide_up(tiles, chunk);
+    takes_ticket = takes_ticket && groups <= device.resident_groups();
+  }
+
   void cut_for_cpu(const traversal& walk, const profile& device, bool has_product) {
     lanes = 128;
     tiles = divide_up(walk.size, lanes) * divide_up(walk.lines, cpu_tile_lines);
@@ -70,7 +87,7 @@ struct tiling {
       tiles = divide_up(walk.size, device.group_size * lanes);
     }
     // A group for each tile streams best, but a group that must hand on its totals should take many.
-    groups = has_epilogue ? device.resident_groups() : (std::size_t{1} << 31U) / device.group_size;
+    groups = has_epilogue ? device.resident_groups() / 2 : (std::size_t{1} << 31U) / device.group_size;
   }
 };
 
@@ -85,19 +102,22 @@ DANUBE_OUTLINE void run_loop(kernel_plan& plan, const context& ctx, recording* n
     arguments.add("long", "lines", as_long(walk.lines));
     arguments.add("uint", "shift", cut.shift);
   }
+  if (cut.chunk != 0) arguments.add("long", "chunk", as_long(cut.chunk));
   const bool has_partials = cut.has_epilogue && cut.groups > 1;
-  const bool launches_twice = has_partials && !device.has_device_fence();
+  const bool launches_twice = has_partials && !cut.takes_ticket;
   backend::mem_handle scratch;
   if (launches_twice)
     scratch = backend::allocate(8 + cut.groups * kernel_plan::max_reduction_bytes, ctx.opencl_context());
   if (cut.has_epilogue) {
-    arguments.add("long", "partials", as_long(cut.groups));
+    arguments.add("int", "partials", static_cast<cl_int>(cut.groups));
+    arguments.add("int", "takes_ticket", cl_int{cut.takes_ticket});
     arguments.add("global char*", "scratch", has_partials && !launches_twice ? backend::zeroed_scratch(ctx) : scratch);
   }
 
   backend::compiled_kernel* kernel = backend::find_kernel(ctx, arguments.key());
   if (kernel == nullptr) {
-    const std::string source = loop_source(ctx, plan, walk).write(ctx, arguments, cut.lanes, cut.has_epilogue);
+    const std::string source =
+        loop_source(ctx, plan, walk).write(ctx, arguments, cut.lanes, cut.has_epilogue, cut.chunk != 0);
     kernel = &backend::build_kernel(ctx, arguments.key(), source, "statements");
   }
   arguments.launch(*kernel, cut.groups, device, notes);

@@ -6,6 +6,7 @@
 #include "danube/device_specific/reduction_source.hpp"
 #include "danube/device_specific/value_source.hpp"
 
+DANUBE_COLD_BEGIN
 namespace danube::device_specific {
 
 /// The lines in a CPU's tile: enough to use up the cache lines of an operand that lies the other way.
@@ -17,6 +18,7 @@ inline constexpr const char* lane_source = R"cl(
 #define LANES $0
 #define HAS_LINES $1
 #if CPU_SHAPE
+#define EACH_TILE FOR_EACH_TILE(tile, tiles)
 #define I (first + lane)
 #define ANY_LANE for (int lane = 0; lane < live; ++lane)
 #define EACH_LANE INDEPENDENT ANY_LANE
@@ -34,6 +36,11 @@ inline constexpr const char* lane_source = R"cl(
 #define TILE const long first = tile * LANES; const int live = (int)min(size - first, (long)LANES);
 #endif
 #else
+#if $3
+#define EACH_TILE ROLLED for (long tile = GROUP_ID * chunk, end = min(tile + chunk, tiles); tile < end; ++tile)
+#else
+#define EACH_TILE FOR_EACH_TILE(tile, tiles)
+#endif
 #if HAS_LINES
 #define I first
 #define J (line + lane * (GROUP >> shift))
@@ -63,11 +70,11 @@ class loop_source {
       : plan_(plan), walk_(walk), values_(ctx, plan, walk) {}
 
   DANUBE_COLD std::string write(const context& ctx, const kernel_arguments& arguments, std::size_t lanes,
-                                bool has_epilogue) {
+                                bool has_epilogue, bool has_chunks) {
     mark_needed();
     for (int value = 0; value < plan_.used.count; ++value) place(value);
     std::string out = prelude(ctx);
-    detail::append(out, lane_source, {lanes, walk_.has_lines, cpu_tile_lines});
+    detail::append(out, lane_source, {lanes, walk_.has_lines, cpu_tile_lines, has_chunks});
     out += values_.functions.source();
     if (has_epilogue) out += reductions_.definitions();
     detail::append(out, "KERNEL statements($0) {\n", {arguments.declarations()});
@@ -75,8 +82,7 @@ class loop_source {
     if (has_epilogue) out += "  local totals shared[SHARED_TOTALS];\n  local int is_last;\n";
     detail::append(out, "$0$1$2", {values_.pointers(), prologue_, reductions_.accumulators});
     if (plan_.used.has_loop) {
-      detail::append(out, "  FOR_EACH_TILE(tile, tiles) { TILE {\n$0  EACH_LANE {\n$1  THEN\n$2  }\n  } }\n",
-                     {tile_, loads_, loop_});
+      detail::append(out, "  EACH_TILE { TILE {\n$0  EACH_LANE {\n$1  THEN\n$2  }\n  } }\n", {tile_, loads_, loop_});
     }
     if (has_epilogue) {
       detail::append(out, "$0  if (ITEM != 0) return;\n$1$2$3",
@@ -150,3 +156,4 @@ class loop_source {
 };
 
 }  // namespace danube::device_specific
+DANUBE_COLD_END

@@ -17,6 +17,7 @@ inline constexpr const char* common_prelude = R"cl(
 #define NVIDIA_SHAPE $2
 #define KERNEL kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
 #define UNROLL _Pragma("unroll")
+#define ROLLED _Pragma("unroll 1")
 #define GROUP_ID ((long)get_group_id(0))
 #define GROUPS ((long)get_num_groups(0))
 #if CPU_SHAPE
@@ -33,8 +34,8 @@ inline constexpr const char* common_prelude = R"cl(
 #else
 #define ITEM ((int)get_local_id(0))
 #define SYNC barrier(CLK_LOCAL_MEM_FENCE)
-#define FOR_EACH_TILE(i, count) for (long i = GROUP_ID; i < (count); i += GROUPS)
-#define FOR_EACH(i, count) for (long i = GROUP_ID * GROUP + ITEM; i < (count); i += GROUPS * GROUP)
+#define FOR_EACH_TILE(i, count) ROLLED for (long i = GROUP_ID; i < (count); i += GROUPS)
+#define FOR_EACH(i, count) ROLLED for (long i = GROUP_ID * GROUP + ITEM; i < (count); i += GROUPS * GROUP)
 #endif
 #if NVIDIA_SHAPE
 #define DEVICE_FENCE asm volatile("$3;" ::: "memory")

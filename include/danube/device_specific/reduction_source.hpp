@@ -6,6 +6,7 @@
 
 #include "danube/device_specific/value_source.hpp"
 
+DANUBE_COLD_BEGIN
 namespace danube::device_specific {
 
 /// A reduction keeps up to three totals. In `merge` they are $0 to $2 and take in $3 to $5; in `add` they take in the
@@ -51,6 +52,7 @@ inline constexpr const char* totals_source = R"cl(
 #define DOUBLE_DOWN 0x1p-600
 typedef struct { $0 } fields;
 #define WORDS ((int)((sizeof(fields) + 7) / 8))
+#define BATCH (WORDS > 2 ? 1 : 4)
 typedef union { fields of; ulong word[WORDS]; } totals;
 static totals no_totals(void) { totals a; UNROLL for (int w = 0; w < WORDS; ++w) a.word[w] = 0; $1 return a; }
 static totals merged(totals a, totals b) { $2 return a; }
@@ -59,7 +61,7 @@ static totals merged(totals a, totals b) { $2 return a; }
 #if NVIDIA_SHAPE
 #define SHARED_TOTALS (GROUP / 32)
 static totals warp_totals(totals a, int width) {
-  UNROLL for (int distance = width / 2; distance > 0; distance /= 2) {
+  ROLLED for (int distance = width / 2; distance > 0; distance /= 2) {
     totals b;
     UNROLL for (int w = 0; w < WORDS; ++w)
       asm volatile("{ .reg .b32 l, h; mov.b64 {l, h}, %1; shfl.sync.down.b32 l, l, %2, 31, -1;"
@@ -89,44 +91,40 @@ static totals warp_totals(totals a, int width) {
 #endif
 )cl";
 
-// The first word of `scratch` counts the groups that are done, and the last of them merges the partial results: no
-// group ever waits. Without a device-wide fence a second launch, of one group and no tiles, does that.
+// If `takes_ticket`, the first word of `scratch` counts the groups that are done, and the last of them merges the
+// partial results: no group ever waits. Otherwise a second launch, of one group and no tiles, does that.
 inline constexpr const char* finish_source = R"cl(
   totals all = no_totals();
   for (int lane = 0; lane < KEPT_LANES; ++lane) { totals a = no_totals(); $0 all = merged(all, a); }
   volatile global ulong* const partial = (volatile global ulong*)scratch + 1;
+  bool is_final = GROUPS < partials;
 #if CPU_SHAPE || NVIDIA_SHAPE
-  MERGE_GROUP(all)
-  if (partials > 1) {
+  ROLLED for (;;) {
+#endif
+    ROLLED for (int group = ITEM; is_final && group < partials; group += BATCH * GROUP) {
+      totals a[BATCH];
+      UNROLL for (int k = 0; k < BATCH; ++k)
+        UNROLL for (int w = 0; w < WORDS; ++w) a[k].word[w] = partial[w * partials + min(group + k * GROUP, partials - 1)];
+      UNROLL for (int k = 0; k < BATCH; ++k) if (group + k * GROUP < partials) all = merged(all, a[k]);
+    }
+    MERGE_GROUP(all)
+    is_final |= partials == 1;
+    if (!is_final && ITEM == 0) UNROLL for (int w = 0; w < WORDS; ++w) partial[w * partials + GROUP_ID] = all.word[w];
+#if CPU_SHAPE || NVIDIA_SHAPE
+    if (is_final || !takes_ticket) break;
     if (ITEM == 0) {
-      UNROLL for (int w = 0; w < WORDS; ++w) partial[w * partials + GROUP_ID] = all.word[w];
       DEVICE_FENCE;
       is_last = atomic_inc((global uint*)scratch) == partials - 1;
       if (is_last) *(global uint*)scratch = 0;
       DEVICE_FENCE;
     }
     SYNC;
-    if (!is_last) return;
+    if (!is_last) break;
+    is_final = true;
     all = no_totals();
-#else
-  if (GROUPS < partials) {
-#endif
-    for (long group = ITEM; group < partials; group += GROUP) {
-      totals a;
-      UNROLL for (int w = 0; w < WORDS; ++w) a.word[w] = partial[w * partials + group];
-      all = merged(all, a);
-    }
-#if CPU_SHAPE || NVIDIA_SHAPE
-    MERGE_GROUP(all)
-  }
-#else
-  }
-  MERGE_GROUP(all)
-  if (GROUPS > 1) {
-    if (ITEM == 0) for (int w = 0; w < WORDS; ++w) partial[w * partials + GROUP_ID] = all.word[w];
-    return;
   }
 #endif
+  if (!is_final) return;
 )cl";
 
 /// The parts of a kernel's source that its reductions contribute.
@@ -194,3 +192,4 @@ class reduction_source {
 };
 
 }  // namespace danube::device_specific
+DANUBE_COLD_END

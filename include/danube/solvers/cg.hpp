@@ -7,6 +7,7 @@
 
 #include "danube/solvers/solve.hpp"
 
+DANUBE_COLD_BEGIN
 namespace danube {
 namespace detail {
 
@@ -25,11 +26,7 @@ class cg_method : public krylov_method<T> {
         p_{with.new_vector(), with.new_vector()},
         q_(with.new_vector()),
         d_(with.new_vector()),
-        alpha_(with.new_real()),
-        beta_(with.new_real()),
-        rz_(with.new_real()),
-        pq_(with.new_real()),
-        last_pq_(with.new_real()) {
+        scalars_(with.memory.template new_vector<real>(scalar_count)) {
     using namespace linalg;
     for (int parity = 0; parity < 2; ++parity) {
       vector<T>&old_p = p_[parity], &p = p_[1 - parity];
@@ -43,30 +40,33 @@ class cg_method : public krylov_method<T> {
       const auto is_healthy =
           element_isfinite(pq_) * element_isfinite(rz_ / pq_) * element_geq(element_sign(pq_) * last_pq_, 0);
       list.add(let(alpha_) = element_select(is_healthy, rz_ / pq_, 0));
+      list.add(let(is_step_) = 1);
       with.stop.check(list, is_healthy);
     }
 
-    scalar<real> next_rz = with.new_real();
     update_ = with.stop.guarded();
-    update_.add(let(r_) -= alpha_ * q_);
-    precondition(update_, next_rz);
-    update_.add(let(beta_) = next_rz / rz_);
-    update_.add(let(rz_) = next_rz);
-    const auto is_healthy = element_isfinite(beta_) * element_greater(beta_, 0);
+    update_.add(let(r_) = shrink_ * r_ - alpha_ * q_);
+    if (!M_.is_identity()) update_.add(let(z_) = M_(r_));
+    update_.add(let(beta_) = rz_);
+    update_.add(let(rz_) = element_real(inner_prod(r_, z_)));
+    update_.add(let(beta_) = is_step_ * rz_ / beta_);
+    update_.add(let(shrink_) = 1);
+    const auto is_healthy = element_isfinite(beta_) * element_geq(beta_, 0);
     if (M_.is_identity()) {
-      with.stop.count(update_, element_sqrt(rz_), is_healthy);
+      with.stop.count(update_, element_sqrt(rz_), is_healthy, is_step_);
     } else {
-      with.stop.count(update_, element_sqrt(element_real(inner_prod(r_, r_))), is_healthy);
+      with.stop.count(update_, element_sqrt(element_real(inner_prod(r_, r_))), is_healthy, is_step_);
     }
   }
 
+  // The first update scales r and finds z, without a step: that spares compiling a kernel.
   DANUBE_COLD void start(real scale) override {
     d_.clear();
+    q_.clear();
     p_[0].clear();
-    steps list;
-    list.add(let(r_) /= scale);
-    precondition(list, rz_);
-    list.add(let(alpha_) = 0).add(let(beta_) = 0).add(let(pq_) = 0).run();
+    const real first[scalar_count] = {1 / scale, 1};
+    upload(scalars_.as_view(), first);
+    update_.run();
   }
 
   void iterate(std::size_t iteration) override {
@@ -88,15 +88,16 @@ class cg_method : public krylov_method<T> {
   bool recovers_from_breakdown() const override { return false; }
 
  private:
-  DANUBE_COLD void precondition(steps& list, scalar<real>& rz) {
-    if (!M_.is_identity()) list.add(let(z_) = M_(r_));
-    list.add(let(rz) = linalg::element_real(linalg::inner_prod(r_, z_)));
-  }
+  static constexpr std::size_t scalar_count = 7;
+
+  scalar<real> slot(std::size_t index) const { return {scalars_.handle(), scalars_.start() + index}; }
 
   const linear_map<T>& M_;
   vector<T>& r_;
   vector<T> z_, p_[2], q_, d_;
-  scalar<real> alpha_, beta_, rz_, pq_, last_pq_;
+  vector<real> scalars_;
+  scalar<real> shrink_ = slot(0), rz_ = slot(1), alpha_ = slot(2), beta_ = slot(3), pq_ = slot(4), last_pq_ = slot(5),
+               is_step_ = slot(6);
   steps search_[2], update_;
 };
 
@@ -120,3 +121,4 @@ class cg_solver : public iterative_solver<Vector, cg_tag> {
 
 }  // namespace linalg
 }  // namespace danube
+DANUBE_COLD_END

@@ -10,6 +10,7 @@
 #include "danube/solvers/krylov_method.hpp"
 #include "danube/solvers/solver_tag.hpp"
 
+DANUBE_COLD_BEGIN
 namespace danube::detail {
 
 /// Whoever wants to hear of a solve as it goes.
@@ -56,7 +57,7 @@ class solver_loop {
     real best_norm = norm;
     status verdict = tag_.max_iterations() == 0 ? status::iteration_limit : status::not_run;
     while (verdict == status::not_run && !meets_tolerance(norm)) {
-      const real scale = std::ldexp(real{1}, std::ilogb(norm));
+      const real scale = scale_of(norm);
       const std::size_t before = iterations_;
       const status ending = run_cycle(method, x, norm, scale);
       vector<T> next = x + scale * method.correction(iterations_ - before);
@@ -79,6 +80,12 @@ class solver_loop {
 
  private:
   static vector<T> same_memory(const vector<T>& x) { return vector<T>(x.as_view()); }
+
+  // A power of two near the norm, whose inverse is a normal number too.
+  static real scale_of(real norm) {
+    constexpr real least = std::numeric_limits<real>::min();
+    return std::ldexp(real{1}, std::ilogb(std::fmin(std::fmax(norm, least), 1 / least)));
+  }
 
   double relative(real norm) const { return static_cast<double>(norm) / static_cast<double>(b_norm_); }
 
@@ -179,3 +186,4 @@ class solver_loop {
 };
 
 }  // namespace danube::detail
+DANUBE_COLD_END

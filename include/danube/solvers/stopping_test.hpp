@@ -8,6 +8,7 @@
 #include "danube/device_specific/repeated_statements.hpp"
 #include "danube/solvers/workspace.hpp"
 
+DANUBE_COLD_BEGIN
 namespace danube::detail {
 
 using steps = device_specific::repeated_statements;
@@ -50,8 +51,9 @@ class stopping_test {
 
   /// Ends the list that completes an iteration with the given norm of the residual. Unless that meets the target, it is
   /// a breakdown if `is_healthy` is zero or the residual has grown past all that the precision could undo.
-  template <class Residual, class Healthy>
-  void count(steps& list, const Residual& norm, const Healthy& is_healthy) const {
+  template <class Residual, class Healthy, class Increment = int>
+  void count(steps& list, const Residual& norm, const Healthy& is_healthy, const Increment& increment = 1) const {
+    list.add(set(iterations) += increment);
     count_values(list, value(norm.as_tree()), value(is_healthy.as_tree()));
   }
 
@@ -60,7 +62,6 @@ class stopping_test {
 
   DANUBE_COLD void count_values(steps& list, const value& norm, const value& is_healthy) const {
     using namespace linalg;
-    list.add(set(iterations) += 1);
     list.add(set(residual) = norm);
     list.add(set(best_iteration) =
                  element_select(element_less(get(residual), get(best_residual)), get(iterations), get(best_iteration)));
@@ -78,3 +79,4 @@ class stopping_test {
 };
 
 }  // namespace danube::detail
+DANUBE_COLD_END

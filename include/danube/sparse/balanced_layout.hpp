@@ -8,12 +8,13 @@
 #include "danube/scheduler/row_loop.hpp"
 #include "danube/sparse/csr_arrays.hpp"
 
+DANUBE_COLD_BEGIN
 namespace danube::detail {
 
 // Rows and entries form one sequence, in which row i stands at offsets[i] + i and its entries follow. A group takes
 // SPAN places of it. What it holds of a row that began earlier is its carry, which the last kernel adds in order.
 inline constexpr device_specific::program_source balanced_kernels{R"cl(
-#define PER_ITEM (sizeof(T) > 8 ? 4 : 8)
+#define PER_ITEM 4
 #define SPAN (PER_ITEM * GROUP)
 #define SPACED(k) ((k) + (k) / PER_ITEM)
 
@@ -79,14 +80,13 @@ KERNEL add_carries(global const uint* offsets, global const uint* first_row, lon
     for (; k <= last; ++k) total += carries[k];
     y[y_offset + row * y_step] = total;
   }
-})cl",
-                                                                  &device_specific::streamed_loads};
+})cl"};
 
 class balanced_product : public scheduler::computation {
  public:
   /// If the offsets `may_change`, they are read anew for every product.
   DANUBE_COLD balanced_product(csr_arrays arrays, bool may_change) : A_(std::move(arrays)) {
-    const std::size_t span = (size_of(A_.type) > 8 ? 4 : 8) * device_specific::profile_of(A_.context()).group_size;
+    const std::size_t span = 4 * device_specific::profile_of(A_.context()).group_size;
     spans_ = device_specific::divide_up(A_.rows + A_.nnz, span);
     if (!may_change) first_rows_ = balance();
   }
@@ -126,3 +126,4 @@ DANUBE_COLD std::shared_ptr<scheduler::row_loop> balanced_loop(const csr_arrays&
 }
 
 }  // namespace danube::detail
+DANUBE_COLD_END

@@ -9,6 +9,7 @@
 #include "danube/scheduler/row_loop.hpp"
 #include "danube/sparse/csr_arrays.hpp"
 
+DANUBE_COLD_BEGIN
 namespace danube::detail {
 
 // On a GPU the group reads its rows' entries side by side, $0 for each item at a time, and leaves the products in local
@@ -25,7 +26,7 @@ inline constexpr const char* csr_loop_source = R"cl(
   const long top = first - ITEM, tile_end = offsets[min(top + GROUP, size)];
   const long begin = offsets[min(first, size)], end = offsets[min(first + 1, size)];
   T total = 0;
-  for (long window = offsets[top]; window < tile_end; window += $0 * GROUP) {
+  ROLLED for (long window = offsets[top]; window < tile_end; window += $0 * GROUP) {
     const int last = (int)min(tile_end - window, (long)($0 * GROUP)) - 1;
     uint column[$0];
     T product[$0];
@@ -61,3 +62,4 @@ DANUBE_COLD std::shared_ptr<scheduler::row_loop> csr_loop(const csr_arrays& A) {
 }
 
 }  // namespace danube::detail
+DANUBE_COLD_END

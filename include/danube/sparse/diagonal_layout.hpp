@@ -9,6 +9,7 @@
 #include "danube/scheduler/row_loop.hpp"
 #include "danube/sparse/csr_arrays.hpp"
 
+DANUBE_COLD_BEGIN
 namespace danube::detail {
 
 // A place without an entry holds minus zero, and is skipped, since zero times infinity is not zero. An entry that is
@@ -40,7 +41,7 @@ inline constexpr device_specific::program_source diagonal_packing{R"cl(
 #define SLOTS 64
 #define BIAS 0x80000000u
 #define INSERT(table, key, done) \
-  for (uint tries = 0, slot = (key) * 0x9e3779b1u >> 26; tries < SLOTS && !done; ++tries, slot = (slot + 1) % SLOTS) { \
+  ROLLED for (uint tries = 0, slot = (key) * 0x9e3779b1u >> 26; tries < SLOTS && !done; ++tries, slot = (slot + 1) % SLOTS) { \
     const uint held = atomic_cmpxchg(table + slot, 0, key); \
     done = held == 0 || held == (key); \
   }
@@ -49,14 +50,14 @@ inline constexpr device_specific::program_source diagonal_packing{R"cl(
 // A row shaped like the one above it adds nothing.
 KERNEL find_diagonals(global const uint* offsets, global const uint* columns, long rows, global uint* found) {
   local uint shared[SLOTS + 1];
-  for (int slot = ITEM; slot <= SLOTS; slot += GROUP) shared[slot] = 0;
+  ROLLED for (int slot = ITEM; slot <= SLOTS; slot += GROUP) shared[slot] = 0;
   SYNC;
   bool fits = true;
   FOR_EACH(i, rows) {
     const uint begin = offsets[i], length = offsets[i + 1] - begin;
     bool repeats = i > 0 && begin - offsets[max(i - 1, 0L)] == length;
-    if (repeats) for (uint k = begin; k < begin + length; ++k) repeats &= columns[k] == columns[k - length] + 1;
-    for (uint k = begin; k < begin + length && fits && !repeats; ++k) {
+    if (repeats) _Pragma("unroll 2") for (uint k = begin; k < begin + length; ++k) repeats &= columns[k] == columns[k - length] + 1;
+    ROLLED for (uint k = begin; k < begin + length && fits && !repeats; ++k) {
       const uint key = columns[k] - (uint)i + BIAS;
       fits = false;
       INSERT(shared, key, fits)
@@ -66,7 +67,7 @@ KERNEL find_diagonals(global const uint* offsets, global const uint* columns, lo
   if (!fits) atomic_or(shared + SLOTS, 1);
   SYNC;
   fits = shared[SLOTS] == 0;
-  for (int own = ITEM; own < SLOTS && fits; own += GROUP) {
+  ROLLED for (int own = ITEM; own < SLOTS && fits; own += GROUP) {
     const uint key = shared[own];
     fits = key == 0;
     INSERT(found, key, fits)
@@ -79,7 +80,7 @@ KERNEL fill_diagonals(global const uint* offsets, global const uint* columns, gl
   FOR_EACH(i, rows) {
     uint k = offsets[i];
     const uint end = offsets[i + 1];
-    for (int d = 0; d < count; ++d) {
+    ROLLED for (int d = 0; d < count; ++d) {
       T entry = ABSENT;
       if (k < end && columns[k] == i + distances[d]) {
         entry = values[k++];
@@ -102,7 +103,7 @@ KERNEL compare_diagonals(long rows, global const int* distances, int below, int 
   SYNC;
   uint bits = 0;
   FOR_EACH(i, rows) {
-    for (int d = 0; d < below; ++d) {
+    ROLLED for (int d = 0; d < below; ++d) {
       if (i + distances[d] < 0) continue;
       const T own = lower[d * pitch + i], mirror = upper[(count - 1 - d - below) * pitch + i + distances[d]];
       if (IS_ENTRY(own) != IS_ENTRY(mirror)) bits = 3;
@@ -123,22 +124,26 @@ KERNEL compare_diagonals(long rows, global const int* distances, int below, int 
 // its loads become vectors.
 inline constexpr const char* diagonal_loop_source = R"cl(
 #define TERM(entry, distance, present) { \
-    const long j = COLUMN(I + distance); const T a = entry; const T term = MULTIPLY(a, X(j)); \
-    total += (present) && IS_ENTRY(a) ? term : (T)(0); }
+    const INDEX j = COLUMN(i + distance); const T a = entry; const T term = MULTIPLY(a, X(j)); \
+    total += (present) & IS_ENTRY(a) ? term : (T)(0); }
 #if CPU_SHAPE
+#define INDEX long
 #define COLUMN(j) (j)
 #define INSIDE(j) true
   if (first + $1 >= 0 && first + live + $2 <= cols) {
-    EACH_LANE { T total = 0; $0 sum[lane] = total; }
+    EACH_LANE { const INDEX i = I; T total = 0; $0 sum[lane] = total; }
   } else
+#undef INDEX
 #undef COLUMN
 #undef INSIDE
 #endif
-#define COLUMN(j) clamp((int)(j), 0, cols - 1)
+#define INDEX uint
+#define COLUMN(j) min(j, cols - 1u)
 #define INSIDE(j) ((int)(j) >= 0)
-  ANY_LANE { T total = 0; $0 sum[lane] = total; }
+  ANY_LANE { const INDEX i = I; T total = 0; $0 sum[lane] = total; }
 #undef COLUMN
 #undef INSIDE
+#undef INDEX
 #undef TERM
 )cl";
 
@@ -164,7 +169,9 @@ class diagonal_packer {
   DANUBE_COLD std::shared_ptr<scheduler::row_loop> pack(std::size_t most_bytes) {
     using namespace device_specific;
     const bool may_mirror = has_mirrored_distances();
-    if (count_ == 0 || count_ > most || bytes(may_mirror ? count_ - below_ : count_) > most_bytes) return nullptr;
+    if (count_ == 0 || count_ > most || bytes(count_) / size_of(A_.type) > UINT32_MAX ||
+        bytes(may_mirror ? count_ - below_ : count_) > most_bytes)
+      return nullptr;
     backend::mem_handle distances;
     backend::memory_create(distances, sizeof distances_, ctx_, distances_);
     const backend::mem_handle lower = backend::allocate(bytes(below_), ctx_),
@@ -210,19 +217,19 @@ class diagonal_packer {
     std::string terms;
     for (int d = 0; d < count_; ++d) {
       if (d >= below_ || !mirrors) {
-        append(terms, "TERM($0[$1 * pitch + I], $2, true)\n",
+        append(terms, "TERM($0[$1 * pitch + i], $2, true)\n",
                {d < below_ ? "lower" : "upper", d < below_ ? d : d - below_, distance(d)});
       } else {
-        append(terms, "TERM($0(upper[$1 * pitch + j]), $2, INSIDE(I + $2))\n",
+        append(terms, "TERM($0(upper[$1 * pitch + j]), $2, INSIDE(i + $2))\n",
                {(broken & 1U) != 0 ? "CONJUGATE" : "", count_ - 1 - d - below_, distance(d)});
       }
       if (d % 4 == 0) rows->add_number("int4", text("distances$0", {d / 4}), distances_ + d, 16);
     }
     rows->set_source(
         text("$0$1", {absent_entries.text, text(diagonal_loop_source, {terms, distance(0), distance(count_ - 1)})}));
-    const auto pitch = static_cast<cl_long>(pitch_);
+    const auto pitch = static_cast<cl_uint>(pitch_);
     const auto cols = static_cast<cl_int>(A_.cols);
-    rows->add_number("long", "pitch", &pitch, sizeof pitch);
+    rows->add_number("uint", "pitch", &pitch, sizeof pitch);
     rows->add_number("int", "cols", &cols, sizeof cols);
     rows->add_buffer(A_.type, "upper", upper);
     if (!mirrors) rows->add_buffer(A_.type, "lower", lower);
@@ -240,3 +247,4 @@ class diagonal_packer {
 };
 
 }  // namespace danube::detail
+DANUBE_COLD_END

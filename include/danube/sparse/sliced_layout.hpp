@@ -13,6 +13,7 @@
 #include "danube/sparse/assembly.hpp"
 #include "danube/sparse/csr_layout.hpp"
 
+DANUBE_COLD_BEGIN
 namespace danube::detail {
 
 // A row is described by its length in runs, times 256, plus its place in the window. Pages are kept plus one while the
@@ -71,7 +72,8 @@ KERNEL fill_slices(global const uint* offsets, global const uint* columns, globa
   for (uint k = 0; k < length * run; ++k) packed[(line * run + k) * 32 + ITEM % 32] = values[begin + k];
 })cl"};
 
-// $0 is the width of a run, $1 the runs loaded at a time, and $2 whether any window lacks a table.
+// $0 is the width of a run, $1 the runs loaded at a time, and $2 whether any window lacks a table. Columns are
+// loaded one round ahead, so that entries and the vector are then read together.
 inline constexpr const char* sliced_loop_source = R"cl(
   local uint* const table = (local uint*)staging;
   local T* const sums = (local T*)(table + 64);
@@ -80,30 +82,30 @@ inline constexpr const char* sliced_loop_source = R"cl(
   const long line = slice_starts[first / 32];
   global const ushort* code_at = codes + line * 32 + ITEM % 32;
   global const T* value_at = values + line * (32 * $0) + ITEM % 32;
+  uint next[$1] = {0};
+  UNROLL for (int k = 0; k < $1; ++k) if (k < length) next[k] = streamed_ushort(code_at + 32 * k);
   SYNC;
-  for (int slot = ITEM; slot < 64; slot += GROUP) table[slot] = pages[tile * 64 + slot];
+  ROLLED for (int slot = ITEM; slot < 64; slot += GROUP) table[slot] = pages[tile * 64 + slot];
   SYNC;
   T total = 0;
 #if $2
   if (table[0] == UINT_MAX) {
-    for (int k = 0; k < length * $0; ++k)
-      total += MULTIPLY(value_at[k * 32], X(columns[offsets[first - ITEM + (own & 255)] + k]));
+    global const uint* const own_columns = columns + offsets[min(first - ITEM + (own & 255), size)];
+    for (int k = 0; k < length * $0; ++k) total += MULTIPLY(value_at[k * 32], X(own_columns[k]));
   } else
 #endif
-  for (int done = 0; done < length; done += $1, code_at += 32 * $1, value_at += 32 * $0 * $1) {
-    uint code[$1];
-    T product[$1][$0];
+  ROLLED for (int left = length; left > 0; left -= $1, code_at += 32 * $1, value_at += 32 * $0 * $1) {
+    T entry[$1][$0], factor[$1][$0];
+    uint column[$1];
     UNROLL for (int k = 0; k < $1; ++k) {
-      const int at = min(k, length - done - 1);
-      code[k] = code_at[32 * at];
-      UNROLL for (int j = 0; j < $0; ++j) product[k][j] = value_at[32 * ($0 * at + j)];
-    }
-    UNROLL for (int k = 0; k < $1; ++k) {
-      const long column = table[code[k] >> 10] + (code[k] & 1023);
-      UNROLL for (int j = 0; j < $0; ++j) product[k][j] = MULTIPLY(product[k][j], X(column + j));
+      column[k] = table[next[k] >> 10] + (next[k] & 1023);
+      if ($1 + k < left) next[k] = streamed_ushort(code_at + 32 * ($1 + k));
+      UNROLL for (int j = 0; j < $0; ++j) entry[k][j] = k < left ? STREAMED(value_at + 32 * ($0 * k + j)) : (T)(0);
     }
     UNROLL for (int k = 0; k < $1; ++k)
-      UNROLL for (int j = 0; j < $0; ++j) total += done + k < length ? product[k][j] : (T)(0);
+      UNROLL for (int j = 0; j < $0; ++j) factor[k][j] = k < left ? X((long)column[k] + j) : (T)(0);
+    UNROLL for (int k = 0; k < $1; ++k)
+      UNROLL for (int j = 0; j < $0; ++j) total += MULTIPLY(entry[k][j], factor[k][j]);
   }
   sums[own & 255] = total;
   SYNC;
@@ -139,7 +141,7 @@ DANUBE_COLD std::shared_ptr<scheduler::row_loop> sliced_loop(const csr_arrays& A
   launch(ctx, sliced_packing, "fill_slices", A.type, windows,
          {A.offsets, A.columns, A.values, run, described, starts.memory, pages, codes, values});
   auto loop = std::make_shared<scheduler::row_loop>(run > 1 ? "sorted slices of blocks" : "sorted slices");
-  const std::size_t at_a_time = (size_of(A.type) > 8 ? 4 : 8) / run;
+  const std::size_t at_a_time = (run > 1 ? 72 : 32) / (size_of(A.type) < 4 ? 4 : size_of(A.type)) / run;
   loop->set_source(text(sliced_loop_source, {run, at_a_time > 0 ? at_a_time : 1, unpaged > 0}));
   loop->add_buffer(element_type::u16, "described", described);
   loop->add_buffer(element_type::u32, "slice_starts", starts.memory);
@@ -157,3 +159,4 @@ DANUBE_COLD std::shared_ptr<scheduler::row_loop> sliced_loop(const csr_arrays& A
 }
 
 }  // namespace danube::detail
+DANUBE_COLD_END
