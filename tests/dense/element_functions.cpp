@@ -23,6 +23,7 @@ template <class T>
 std::vector<std::vector<T>> evaluate_together(const std::vector<scheduler::tree>& expressions) {
   std::vector<vector<T>> results;
   std::vector<scheduler::assignment> statements;
+  statements.reserve(expressions.size());
   for (const scheduler::tree& value : expressions) {
     statements.push_back(assign(results.emplace_back(value->extent().rows).as_target(), value));
   }

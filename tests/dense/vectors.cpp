@@ -96,6 +96,7 @@ BOOST_AUTO_TEST_CASE(resize_and_clear) {
 BOOST_AUTO_TEST_CASE(results_live_where_their_operands_do) {
   for (const context& ctx : {main_memory(), other_context()}) {
     vector<double> x = on_device(numbers{3, 4}, ctx), y = x + x, copied = x, assigned;
+    copied += x;
     assigned = x;
     const scalar<double> length = norm_2(x);
     for (const context& found : {y.context(), copied.context(), assigned.context(), length.context()}) {

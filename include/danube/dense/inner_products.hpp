@@ -80,7 +80,7 @@ template <class X, class T, danube::detail::require_rank<X, 1> = 0>
 auto inner_prod(const X& x, const vector_tuple<T>& ys) {
   using namespace danube::detail;
   static_assert(std::is_same_v<element_t<X>, T>, "an expression may not mix element types");
-  const scheduler::tree first = x.as_tree();
+  const scheduler::tree& first = x.as_tree();
   for (const scheduler::tree& y : ys.members()) {
     require_same_shape("inner_prod", first->extent(), y->extent());
     scheduler::require_same_context(first->home, y->home);
