@@ -87,7 +87,7 @@ inline void place_on_host(buffer_record& record, void* host, std::size_t bytes) 
   record.origin = reinterpret_cast<std::uintptr_t>(host);
 }
 
-DANUBE_OUTLINE mem_handle allocate_on_host(std::size_t bytes, const danube::context& where) {
+DANUBE_COLD mem_handle allocate_on_host(std::size_t bytes, const danube::context& where) {
   mem_handle result(new buffer_record(where));
   if (bytes == 0) return result;
   void* const host = bytes > PTRDIFF_MAX ? nullptr : ::operator new(bytes, buffer_record::host_alignment, std::nothrow);
@@ -127,7 +127,7 @@ DANUBE_OUTLINE mem_handle wrap(void* host, std::size_t bytes, const danube::cont
 }
 
 /// An estimate: the current device's memory, less the buffers of this context that are in use.
-DANUBE_OUTLINE std::size_t available_memory(const danube::context& where) {
+DANUBE_COLD std::size_t available_memory(const danube::context& where) {
   const cl_ulong total = where.state().current_device().target.global_mem_size();
   detail::buffer_pool& pool = detail::resources_of(where.state()).pool;
   const detail::lock guard(pool.mutex);

@@ -5,6 +5,9 @@
 #include <stdexcept>
 #include <string>
 
+#include "danube/support/attributes.hpp"
+
+DANUBE_COLD_BEGIN
 namespace danube {
 
 /// Memory that cannot be had, a range beyond a buffer's end, or a buffer used in the wrong place.
@@ -17,3 +20,4 @@ struct cuda_not_available_exception : std::runtime_error {
 };
 
 }  // namespace danube
+DANUBE_COLD_END

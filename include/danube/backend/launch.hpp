@@ -21,7 +21,7 @@ class argument {
   /// An empty handle passes a null pointer.
   argument(const mem_handle& memory) : record_(memory.record()), words_{}, size_(0) {}
   template <class Number, std::enable_if_t<std::is_arithmetic_v<Number>, int> = 0>
-  argument(Number value) : argument(&value, sizeof value) {}
+  DANUBE_TRIVIAL argument(Number value) : argument(&value, sizeof value) {}
   argument(const void* bytes, std::size_t size) : record_(nullptr), words_{}, size_(size) {
     if (size == 0 || size > largest_value) refuse(size);
     std::memcpy(words_, bytes, size);
@@ -153,7 +153,7 @@ namespace detail {
 /// The library's programs and kernels in one context. Looking up a kernel takes no lock.
 class kernel_table {
  public:
-  compiled_kernel* find(const ocl::detail::device_state& device, std::string_view key) {
+  DANUBE_OUTLINE compiled_kernel* find(const ocl::detail::device_state& device, std::string_view key) {
     compiled_kernel* at = bucket(key).first();
     while (at != nullptr && !at->is(device, key)) at = at->next;
     return at;

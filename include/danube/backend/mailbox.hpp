@@ -16,7 +16,7 @@ namespace danube::backend {
 /// asking for them, which halves the time of a small reduction. Elsewhere this is an ordinary buffer.
 class mailbox {
  public:
-  DANUBE_OUTLINE mailbox(const danube::context& where, std::size_t bytes) : bytes_(bytes) {
+  DANUBE_COLD mailbox(const danube::context& where, std::size_t bytes) : bytes_(bytes) {
     if (bytes >= sizeof unwritten && where.opencl_context().current_device().nvidia_compute_capability() > 0) {
       slot_ = claim(where);
     }
@@ -28,11 +28,11 @@ class mailbox {
   }
   mailbox(const mailbox&) = delete;
   mailbox& operator=(const mailbox&) = delete;
-  ~mailbox() {
+  DANUBE_COLD ~mailbox() {
     if (slot_ != nullptr) slot_->busy.store(false, std::memory_order_release);
   }
 
-  const mem_handle& memory() const { return ordinary_.empty() ? slot_->memory : ordinary_; }
+  DANUBE_COLD const mem_handle& memory() const { return ordinary_.empty() ? slot_->memory : ordinary_; }
 
   DANUBE_OUTLINE void receive(void* destination) const {
     if (!ordinary_.empty()) return memory_read(ordinary_, 0, bytes_, destination);
@@ -62,7 +62,7 @@ class mailbox {
 
   static inline ocl::detail::permanent_list<slot> slots;
 
-  static slot* claim(const danube::context& where) {
+  DANUBE_COLD static slot* claim(const danube::context& where) {
     for (slot* at = slots.first(); at != nullptr; at = at->next) {
       if (at->owner == &where.state() && !at->busy.exchange(true, std::memory_order_acquire)) return at;
     }

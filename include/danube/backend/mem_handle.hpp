@@ -43,7 +43,7 @@ DANUBE_COLD void adopt_memory(buffer_record& record, cl_mem memory) {
   record.exposed.store(true);
 }
 
-DANUBE_OUTLINE void follow_lent(buffer_record& record) {
+DANUBE_COLD void follow_lent(buffer_record& record) {
   if (record.lent.get() == record.memory.get()) return;
   const ocl::handle<cl_mem> assigned = std::exchange(record.lent, record.memory);
   if (assigned.get() != nullptr) {
@@ -185,9 +185,9 @@ class mem_handle {
   }
 
  private:
-  DANUBE_OUTLINE static const danube::context& default_context() { return detail::permanent({}); }
+  DANUBE_COLD static const danube::context& default_context() { return detail::permanent({}); }
 
-  DANUBE_OUTLINE bool shares_bytes(const mem_handle& other) const {
+  DANUBE_COLD bool shares_bytes(const mem_handle& other) const {
     const detail::buffer_record &mine = *record(), &theirs = *other.record();
     return &mine != &theirs && mine.bytes != 0 && theirs.bytes != 0 && mine.root == theirs.root &&
            mine.origin < theirs.origin + theirs.bytes && theirs.origin < mine.origin + mine.bytes;

@@ -9,13 +9,13 @@
 namespace danube::backend {
 
 /// Waits for the work on every queue of a context; by default, of the current one.
-inline void finish(const danube::context& where = {}) {
+DANUBE_COLD void finish(const danube::context& where = {}) {
   ocl::check(where.state().finish_queues(), "waiting for the device");
 }
 
 /// Gives `memory` a new buffer, filled from `host` if that is given and uninitialised otherwise.
-DANUBE_OUTLINE void memory_create(mem_handle& memory, std::size_t bytes, const danube::context& where,
-                                  const void* host = nullptr) {
+DANUBE_COLD void memory_create(mem_handle& memory, std::size_t bytes, const danube::context& where,
+                               const void* host = nullptr) {
   mem_handle created = allocate(bytes, where);
   if (host != nullptr) memory_write(created, 0, bytes, host);
   memory.swap(created);
@@ -24,7 +24,7 @@ DANUBE_OUTLINE void memory_create(mem_handle& memory, std::size_t bytes, const d
 inline void memory_shallow_copy(const mem_handle& source, mem_handle& destination) { destination = source; }
 
 /// A new buffer in `where` with the contents of `source`.
-DANUBE_OUTLINE mem_handle duplicate(const mem_handle& source, const danube::context& where) {
+DANUBE_COLD mem_handle duplicate(const mem_handle& source, const danube::context& where) {
   mem_handle copy = allocate(source.raw_size(), where);
   memory_copy(source, copy, 0, 0, source.raw_size());
   return copy;

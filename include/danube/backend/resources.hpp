@@ -25,7 +25,8 @@ struct buffer_pool {
 };
 
 struct context_resources {
-  explicit context_resources(context_state& state) : on_device(*state.self), on_host(MAIN_MEMORY, *state.self) {}
+  DANUBE_COLD explicit context_resources(context_state& state)
+      : on_device(*state.self), on_host(MAIN_MEMORY, *state.self) {}
 
   const danube::context on_device, on_host;
   buffer_pool pool;
@@ -45,10 +46,8 @@ class buffer_record final : public ocl::detail::buffer {
  public:
   static constexpr std::align_val_t host_alignment{128};
 
-  DANUBE_OUTLINE explicit buffer_record(const danube::context& home) : where(&permanent(home)) {
-    owner = &home.state();
-  }
-  DANUBE_OUTLINE ~buffer_record() override {
+  DANUBE_COLD explicit buffer_record(const danube::context& home) : where(&permanent(home)) { owner = &home.state(); }
+  DANUBE_COLD ~buffer_record() override {
     memory = nullptr;
     if (owns_host) ::operator delete(host, host_alignment);
   }
@@ -71,7 +70,7 @@ class buffer_record final : public ocl::detail::buffer {
   ocl::detail::shared<buffer_record> relabelled;  // the record that switch_active_handle_id has set aside
 
   /// Takes the buffer out of the pool's count.
-  void leave_pool() noexcept {
+  DANUBE_COLD void leave_pool() noexcept {
     if (pool == nullptr) return;
     const lock guard(pool->mutex);
     pool->live_bytes -= capacity;
@@ -79,7 +78,7 @@ class buffer_record final : public ocl::detail::buffer {
   }
 
  private:
-  void dispose() noexcept override {
+  DANUBE_OUTLINE void dispose() noexcept override {
     if (pool == nullptr || exposed.load() || capacity > pool->most_idle_bytes) {
       leave_pool();
       delete this;

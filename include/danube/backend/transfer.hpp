@@ -24,8 +24,8 @@ struct queue_resources {
 inline queue_resources& resources_of(queue_state& queue) { return queue.backend.get<queue_resources>(); }
 
 /// The record of a range that lies within its buffer; null if the range is empty.
-DANUBE_OUTLINE buffer_record* checked_range(const mem_handle& memory, std::size_t offset, std::size_t bytes,
-                                            const char* action, bool has_pointer = true) {
+DANUBE_COLD buffer_record* checked_range(const mem_handle& memory, std::size_t offset, std::size_t bytes,
+                                         const char* action, bool has_pointer = true) {
   const std::size_t size = memory.raw_size();
   if (offset > size || bytes > size - offset) {
     fail<memory_exception>("cannot $0 $1 bytes at offset $2 of a buffer of $3 bytes", {action, bytes, offset, size});
@@ -36,8 +36,8 @@ DANUBE_OUTLINE buffer_record* checked_range(const mem_handle& memory, std::size_
 }
 
 /// One transfer between host and device memory.
-DANUBE_OUTLINE void transfer(buffer_record& record, queue_state& queue, std::size_t offset, std::size_t bytes,
-                             void* host, bool to_device, bool wait) {
+DANUBE_COLD void transfer(buffer_record& record, queue_state& queue, std::size_t offset, std::size_t bytes, void* host,
+                          bool to_device, bool wait) {
   const auto enqueue = [&](cl_mem memory) {
     const cl_bool blocking = wait ? CL_TRUE : CL_FALSE;
     ocl::check(to_device ? clEnqueueWriteBuffer(queue.raw(), memory, blocking, offset, bytes, host, 0, nullptr, nullptr)
@@ -59,8 +59,8 @@ DANUBE_OUTLINE void transfer(buffer_record& record, queue_state& queue, std::siz
   enqueue(memory);
 }
 
-inline void write_small(buffer_record& record, queue_state& queue, std::size_t offset, std::size_t bytes,
-                        const void* source) {
+DANUBE_COLD void write_small(buffer_record& record, queue_state& queue, std::size_t offset, std::size_t bytes,
+                             const void* source) {
   queue_resources& mine = resources_of(queue);
   std::size_t round = 0;
   {
@@ -86,8 +86,8 @@ inline void write_small(buffer_record& record, queue_state& queue, std::size_t o
 }  // namespace detail
 
 /// With `async`, `destination` is valid only after `finish()`.
-DANUBE_OUTLINE void memory_read(const mem_handle& memory, std::size_t offset, std::size_t bytes, void* destination,
-                                bool async = false) {
+DANUBE_COLD void memory_read(const mem_handle& memory, std::size_t offset, std::size_t bytes, void* destination,
+                             bool async = false) {
   detail::buffer_record* const record = detail::checked_range(memory, offset, bytes, "read", destination != nullptr);
   if (record == nullptr) return;
   if (record->host != nullptr) {
@@ -98,8 +98,8 @@ DANUBE_OUTLINE void memory_read(const mem_handle& memory, std::size_t offset, st
 }
 
 /// `source` may be reused on return; with `async`, only after `finish()`.
-DANUBE_OUTLINE void memory_write(const mem_handle& memory, std::size_t offset, std::size_t bytes, const void* source,
-                                 bool async = false) {
+DANUBE_COLD void memory_write(const mem_handle& memory, std::size_t offset, std::size_t bytes, const void* source,
+                              bool async = false) {
   detail::buffer_record* const record = detail::checked_range(memory, offset, bytes, "write", source != nullptr);
   if (record == nullptr) return;
   ++record->writes;
@@ -118,8 +118,8 @@ DANUBE_OUTLINE void memory_write(const mem_handle& memory, std::size_t offset, s
 }
 
 /// Works between any two domains and contexts, and on ranges that overlap.
-DANUBE_OUTLINE void memory_copy(const mem_handle& source, const mem_handle& destination, std::size_t source_offset,
-                                std::size_t destination_offset, std::size_t bytes) {
+DANUBE_COLD void memory_copy(const mem_handle& source, const mem_handle& destination, std::size_t source_offset,
+                             std::size_t destination_offset, std::size_t bytes) {
   detail::buffer_record* const from = detail::checked_range(source, source_offset, bytes, "read");
   detail::buffer_record* const to = detail::checked_range(destination, destination_offset, bytes, "write");
   if (bytes == 0) return;
@@ -149,7 +149,7 @@ DANUBE_OUTLINE void memory_copy(const mem_handle& source, const mem_handle& dest
   }
 }
 
-DANUBE_OUTLINE void memory_fill_zero(const mem_handle& memory, std::size_t offset, std::size_t bytes) {
+DANUBE_COLD void memory_fill_zero(const mem_handle& memory, std::size_t offset, std::size_t bytes) {
   detail::buffer_record* const record = detail::checked_range(memory, offset, bytes, "clear");
   if (record == nullptr) return;
   ++record->writes;

@@ -21,6 +21,8 @@ inline constexpr scheduler::placement below_diagonal{0, 1, static_cast<std::size
 
 }  // namespace detail
 
+DANUBE_COLD_BEGIN
+
 template <class T>
 class scalar_vector : public detail::expression_t<T, 1, op_element> {
  public:
@@ -70,3 +72,4 @@ class identity_matrix : public detail::expression_t<T, 2, op_element> {
 };
 
 }  // namespace danube
+DANUBE_COLD_END

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "danube/dense/vector_base.hpp"
+#include "danube/support/sequence.hpp"
 
 namespace danube {
 
@@ -59,12 +60,12 @@ class inner_products : public scheduler::computation {
   }
 
   void compute(const scheduler::view& result, const scheduler::node& operation) const override {
-    std::vector<scheduler::assignment> statements;
+    sequence<scheduler::assignment> statements;
     for (std::size_t k = 0; k < others_.size(); ++k) {
       statements.push_back(
           assign(leaf(result.mapped({{}, {k}, {}})), inner_product(operation.children[0], others_[k], result.type)));
     }
-    device_specific::execute(statements.data(), statements.size());
+    device_specific::execute(statements.begin(), statements.size());
   }
 
  private:
@@ -87,7 +88,7 @@ auto inner_prod(const X& x, const vector_tuple<T>& ys) {
   }
   return expression_t<T, 1, op_inner_prod>(branch(scheduler::op::computed, first->type(),
                                                   scheduler::shape::of_vector(ys.size()), first, {}, {},
-                                                  std::make_shared<inner_products>(ys.members())));
+                                                  scheduler::make_attachment<inner_products>(ys.members())));
 }
 
 }  // namespace linalg

@@ -96,7 +96,7 @@ auto diag(const X& x, std::ptrdiff_t k = 0) {
   const std::size_t size = x.size() + detail::magnitude(k);
   return detail::expression_t<T, 2, op_vector_diag>(branch(scheduler::op::computed, element_type_of<T>(),
                                                            scheduler::shape::of_matrix(size, size), x.as_tree(), {}, {},
-                                                           std::make_shared<detail::diagonal_matrix>(k)));
+                                                           scheduler::make_attachment<detail::diagonal_matrix>(k)));
 }
 
 namespace linalg {

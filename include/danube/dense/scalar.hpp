@@ -8,6 +8,7 @@
 #include "danube/expressions/fuse.hpp"
 #include "danube/expressions/reductions.hpp"
 
+DANUBE_COLD_BEGIN
 namespace danube {
 
 template <class T>
@@ -63,8 +64,8 @@ class scalar : public detail::operand<T, 0>, public detail::compound_assignments
   danube::context context() const { return view_.memory.context(); }
   void switch_memory_context(const danube::context& ctx) { view_ = scalar(static_cast<T>(*this), ctx).view_; }
 
-  scheduler::tree as_tree() const { return detail::checked_leaf(stored()); }
-  scheduler::tree as_target() { return as_tree(); }
+  DANUBE_TRIVIAL scheduler::tree as_tree() const { return detail::checked_leaf(stored()); }
+  DANUBE_TRIVIAL scheduler::tree as_target() { return as_tree(); }
 
   scalar& assign(const scheduler::tree& value) {
     if (view_.memory.empty()) {
@@ -110,3 +111,4 @@ std::basic_istream<Char, Traits>& operator>>(std::basic_istream<Char, Traits>& i
 }
 
 }  // namespace danube
+DANUBE_COLD_END

@@ -72,7 +72,7 @@ KERNEL scan_chunks(global const T* in, long in_offset, long in_step, global T* o
 })cl"};
 
 /// The views have one type and size, and are identical or apart.
-DANUBE_OUTLINE void scan(const scheduler::view& in, const scheduler::view& out, bool inclusive) {
+DANUBE_COLD void scan(const scheduler::view& in, const scheduler::view& out, bool inclusive) {
   using namespace device_specific;
   const std::size_t size = out.extent.rows;
   if (size == 0) return;

@@ -11,28 +11,33 @@
 namespace danube::detail {
 
 /// One past the last of `count` positions from `start`, `stride` apart, or SIZE_MAX if that overflows.
-constexpr std::size_t reach(std::size_t start, std::size_t stride, std::size_t count) {
+DANUBE_TRIVIAL constexpr std::size_t reach(std::size_t start, std::size_t stride, std::size_t count) {
   if (count == 0) return 0;
   if (start == SIZE_MAX || (stride != 0 && count - 1 > (SIZE_MAX - 1 - start) / stride)) return SIZE_MAX;
   return start + (count - 1) * stride + 1;
 }
 
 /// The bytes of memory that a view needs, or SIZE_MAX.
-constexpr std::size_t bytes_reached(element_type type, const scheduler::shape& extent, const scheduler::placement& at) {
+DANUBE_TRIVIAL constexpr std::size_t bytes_reached(element_type type, const scheduler::shape& extent,
+                                                   const scheduler::placement& at) {
   if (extent.empty()) return 0;
   const std::size_t down = reach(at.offset, at.row_step, extent.rows);
   const std::size_t elements = down == SIZE_MAX ? down : reach(down - 1, at.col_step, extent.cols);
   return elements > SIZE_MAX / size_of(type) ? SIZE_MAX : elements * size_of(type);
 }
 
-inline void require_bytes(const backend::mem_handle& memory, const scheduler::shape& extent, std::size_t needed) {
-  if (needed > memory.raw_size()) {
-    fail<std::out_of_range>("$0 needs $1 bytes, but its buffer has $2", {describe(extent), needed, memory.raw_size()});
-  }
+[[noreturn]] DANUBE_COLD void fail_bytes(const scheduler::shape& extent, std::size_t needed, std::size_t given) {
+  fail<std::out_of_range>("$0 needs $1 bytes, but its buffer has $2", {describe(extent), needed, given});
 }
 
-DANUBE_OUTLINE scheduler::view checked_view(const backend::mem_handle& memory, element_type type,
-                                            const scheduler::shape& extent, const scheduler::placement& at) {
+DANUBE_TRIVIAL void require_bytes(const backend::mem_handle& memory, const scheduler::shape& extent,
+                                  std::size_t needed) {
+  const std::size_t given = memory.raw_size();
+  if (needed > given) fail_bytes(extent, needed, given);
+}
+
+DANUBE_COLD scheduler::view checked_view(const backend::mem_handle& memory, element_type type,
+                                         const scheduler::shape& extent, const scheduler::placement& at) {
   require_bytes(memory, extent, bytes_reached(type, extent, at));
   return {memory, type, extent, at};
 }
@@ -70,7 +75,7 @@ inline scheduler::view corner(scheduler::view of, std::size_t rows, std::size_t 
 }
 
 /// The entries in new, packed memory of the context.
-DANUBE_OUTLINE scheduler::view moved_to(const scheduler::view& entries, const context& ctx, bool by_columns) {
+DANUBE_COLD scheduler::view moved_to(const scheduler::view& entries, const context& ctx, bool by_columns) {
   scheduler::view result = allocate_view(entries.type, entries.extent, ctx, by_columns);
   if (result.extent.empty()) return result;
   const scheduler::view packed =
@@ -91,8 +96,8 @@ DANUBE_OUTLINE void copy_entries(const scheduler::view& target, const scheduler:
 }
 
 /// New memory of the shape that holds zeros or, if `preserve`, the old entries that fit.
-DANUBE_OUTLINE scheduler::view resized(const scheduler::view& old, const scheduler::shape& extent, const context& ctx,
-                                       bool by_columns, bool preserve) {
+DANUBE_COLD scheduler::view resized(const scheduler::view& old, const scheduler::shape& extent, const context& ctx,
+                                    bool by_columns, bool preserve) {
   scheduler::view result = allocate_zeros(old.type, extent, ctx, by_columns);
   const std::size_t rows = extent.rows < old.extent.rows ? extent.rows : old.extent.rows;
   const std::size_t cols = extent.cols < old.extent.cols ? extent.cols : old.extent.cols;

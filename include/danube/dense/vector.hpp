@@ -13,6 +13,7 @@
 #include "danube/dense/vector_copy.hpp"
 #include "danube/dense/vector_proxy.hpp"
 
+DANUBE_COLD_BEGIN
 namespace danube {
 
 /// `Alignment` has no effect.
@@ -105,3 +106,4 @@ void plane_rotation(X&& x, Y&& y, const A& a, const B& b) {
 
 }  // namespace linalg
 }  // namespace danube
+DANUBE_COLD_END

@@ -9,6 +9,7 @@
 #include "danube/dense/scalar.hpp"
 #include "danube/dense/vector_iterator.hpp"
 
+DANUBE_COLD_BEGIN
 namespace danube {
 
 /// `size()` entries, `stride()` apart from `start()` on, in a buffer of its own or someone else's.
@@ -60,11 +61,11 @@ class vector_base : public detail::operand<T, 1>, public detail::compound_assign
     return assign(detail::tree_for<T>(x));
   }
 
-  size_type size() const { return view_.extent.rows; }
+  DANUBE_TRIVIAL size_type size() const { return view_.extent.rows; }
   size_type internal_size() const { return size(); }
   size_type start() const { return view_.at.offset; }
   size_type stride() const { return view_.at.row_step; }
-  bool empty() const { return size() == 0; }
+  DANUBE_TRIVIAL bool empty() const { return size() == 0; }
 
   handle_type& handle() { return view_.memory; }
   const handle_type& handle() const { return view_.memory; }
@@ -90,9 +91,9 @@ class vector_base : public detail::operand<T, 1>, public detail::compound_assign
     return *this;
   }
 
-  const scheduler::view& as_view() const { return view_; }
-  scheduler::tree as_tree() const { return detail::checked_leaf(view_); }
-  scheduler::tree as_target() { return as_tree(); }
+  DANUBE_TRIVIAL const scheduler::view& as_view() const { return view_; }
+  DANUBE_TRIVIAL scheduler::tree as_tree() const { return detail::checked_leaf(view_); }
+  DANUBE_TRIVIAL scheduler::tree as_target() { return as_tree(); }
 
   /// An empty vector takes the size and context of the value.
   vector_base& assign(const scheduler::tree& value) {
@@ -139,3 +140,4 @@ void swap(vector_base<T>& x, vector_base<T>& y) {
 }
 
 }  // namespace danube
+DANUBE_COLD_END

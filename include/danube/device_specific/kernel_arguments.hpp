@@ -2,12 +2,13 @@
 #pragma once
 
 #include <cstring>
+#include <new>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "danube/device_specific/kernel_plan.hpp"
 #include "danube/device_specific/launch.hpp"
+#include "danube/support/sequence.hpp"
 
 namespace danube::device_specific {
 
@@ -49,12 +50,30 @@ struct recording {
   struct launch {
     backend::compiled_kernel* kernel;
     std::size_t groups, group_size;
-    std::vector<backend::argument> arguments;
+    std::size_t first_argument, argument_count;
   };
-  std::vector<launch> launches;
-  std::vector<scheduler::tree> operands;
+  detail::sequence<launch> launches;
+  detail::sequence<backend::argument> arguments;
+  detail::sequence<scheduler::tree> operands;
   /// False once something has run that is not among the launches.
   bool is_complete = true;
+
+  DANUBE_COLD void add(backend::compiled_kernel& kernel, std::size_t groups, std::size_t group_size,
+                       const backend::argument* given, std::size_t count) {
+    for (std::size_t i = 0; i < count; ++i) arguments.push_back(given[i]);
+    launches.push_back({&kernel, groups, group_size, arguments.size() - count, count});
+  }
+
+  DANUBE_COLD void keep(const detail::sequence<scheduler::tree>& trees) {
+    for (const scheduler::tree& kept : trees) operands.push_back(kept);
+  }
+
+  DANUBE_OUTLINE void replay() const {
+    for (const launch& again : launches) {
+      backend::launch(*again.kernel, again.groups, again.group_size, &arguments[again.first_argument],
+                      again.argument_count);
+    }
+  }
 };
 
 class kernel_arguments {
@@ -78,7 +97,7 @@ class kernel_arguments {
       } else if (step.code == op::index) {
         add("long", "offset", as_long(from.value.at.offset), i);
       } else if (step.code == op::constant) {
-        add(opencl_name(step.type), "v", {from.constant, size_of(step.type)}, i);
+        add(opencl_name(step.type), "v", backend::argument(from.constant, size_of(step.type)), i);
       } else if (step.code == op::sparse_product) {
         const scheduler::row_loop& loop = kernel_plan::loop_of(from);
         remember(&loop.id, sizeof loop.id);
@@ -90,8 +109,10 @@ class kernel_arguments {
   }
 
   /// Adds the parameter `name`, or `name_<owner>`, and returns its position.
-  DANUBE_OUTLINE std::size_t add(const char* type, const char* name, const backend::argument& value, int owner = -1) {
-    values_[count_] = value;
+  template <class Value>
+  DANUBE_OUTLINE std::size_t add(const char* type, const char* name, const Value& value, int owner = -1) {
+    // Made in place, since copying an argument that was just written stalls the processor.
+    new (&values_[count_]) backend::argument(value);
     names_[count_] = {type, name, owner};
     return count_++;
   }
@@ -103,7 +124,7 @@ class kernel_arguments {
   void launch(backend::compiled_kernel& kernel, std::size_t groups, const profile& device,
               recording* notes = nullptr) const {
     backend::launch(kernel, groups, device.group_size, values_, count_);
-    if (notes != nullptr) notes->launches.push_back({&kernel, groups, device.group_size, {values_, values_ + count_}});
+    if (notes != nullptr) notes->add(kernel, groups, device.group_size, values_, count_);
   }
 
   DANUBE_COLD std::string declarations() const {

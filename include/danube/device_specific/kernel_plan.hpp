@@ -77,32 +77,34 @@ class kernel_plan {
     using scheduler::op;
     if (at.code == op::view) return load(at);
     if (at.code == op::fill) return usable_in_loop(evaluate(at.child(0)));
-    instruction next{at.code, at.type(), stage::prologue, 0, {}, 0, {}};
+    stage when = stage::prologue;
+    value operands[3] = {};
+    std::uint8_t count = 0;
     for (const scheduler::tree& child : at.children) {
       if (!child) break;
       value operand = evaluate(*child);
       if (at.rank() > 0 || child->rank() > 0) operand = usable_in_loop(operand);
       if (operand == refused) return refused;
-      next.operands[next.operand_count++] = static_cast<std::uint8_t>(operand);
-      if (code[operand].when > next.when) next.when = code[operand].when;
+      operands[count++] = operand;
+      if (code[operand].when > when) when = code[operand].when;
     }
     if (scheduler::is_reduction(at.code)) {
       used.reduction_bytes += at.code == op::norm_2                                  ? 24
                               : at.code == op::index_of_max || is_complex(at.type()) ? 16
                                                                                      : 8;
       if (!enter_loop(at.child(0).extent()) || used.reduction_bytes > max_reduction_bytes) return refused;
-      next.when = stage::epilogue;
+      when = stage::epilogue;
     } else if (at.code == op::gather || at.code == op::sparse_product) {
       int loads_left = at.code == op::gather ? capacity : loop_of(at).gathered_vectors;
-      if (!read_at_any_index(next.operands[0], loads_left)) return refused;
+      if (!read_at_any_index(operands[0], loads_left)) return refused;
       for (value earlier = 0; earlier < used.count && at.attached; ++earlier) {
         if (code[earlier].code == op::store && at.attached->reads(origin[earlier]->value.memory)) return refused;
       }
-      next.when = stage::loop;
+      when = stage::loop;
     } else if (at.code == op::index) {
-      next.when = stage::loop;
+      when = stage::loop;
     }
-    return push(next, at);
+    return push(at.code, when, at, operands, count);
   }
 
   static const scheduler::row_loop& loop_of(const scheduler::node& product) {
@@ -127,17 +129,19 @@ class kernel_plan {
     return code[at].code == scheduler::op::view || code[at].code == scheduler::op::store;
   }
 
-  DANUBE_OUTLINE value push(const instruction& next, const scheduler::node& from) {
+  DANUBE_OUTLINE value push(scheduler::op what, stage when, const scheduler::node& from,
+                            const value* operands = nullptr, std::uint8_t count = 0) {
     using scheduler::op;
-    if (next.code == op::view || next.code == op::store || next.code == op::index) {
+    if (what == op::view || what == op::store || what == op::index) {
       used.argument_bytes += 16 + 8 * static_cast<std::size_t>(from.rank());
-    } else if (next.code == op::constant) {
+    } else if (what == op::constant) {
       used.argument_bytes += 24;
-    } else if (next.code == op::sparse_product) {
+    } else if (what == op::sparse_product) {
       used.argument_bytes += 8 + 16 * loop_of(from).parameters.size();
     }
     if (used.count == capacity || used.argument_bytes > max_argument_bytes) return refused;
-    code[used.count] = next;
+    code[used.count] = {what, from.type(), when, count, {}, 0, {}};
+    for (std::uint8_t i = 0; i < count; ++i) code[used.count].operands[i] = static_cast<std::uint8_t>(operands[i]);
     origin[used.count] = &from;
     gathered_[used.count] = false;
     return used.count++;
@@ -157,7 +161,7 @@ class kernel_plan {
       }
     }
     const stage when = leaf.rank() == 0 ? stage::prologue : stage::loop;
-    return push({scheduler::op::view, leaf.type(), when, 0, {}, 0, {}}, leaf);
+    return push(scheduler::op::view, when, leaf);
   }
 
   DANUBE_OUTLINE value store(const scheduler::node& target, value stored) {
@@ -170,9 +174,7 @@ class kernel_plan {
       const bool after_all_loads = !in_loop && code[earlier].code == scheduler::op::view;
       if (!after_all_loads && (gathered_[earlier] || !identical(origin[earlier]->value, target.value))) return refused;
     }
-    const auto operand = static_cast<std::uint8_t>(stored);
-    return push({scheduler::op::store, target.type(), in_loop ? stage::loop : stage::epilogue, 1, {operand}, 0, {}},
-                target);
+    return push(scheduler::op::store, in_loop ? stage::loop : stage::epilogue, target, &stored, 1);
   }
 
   // Whether the value can be computed afresh at other indices than the loop's own: from few loads of memory that this

@@ -68,6 +68,7 @@ class loop_source {
  public:
   DANUBE_COLD loop_source(const context& ctx, const kernel_plan& plan, const traversal& walk)
       : plan_(plan), walk_(walk), values_(ctx, plan, walk) {}
+  ~loop_source() = default;
 
   DANUBE_COLD std::string write(const context& ctx, const kernel_arguments& arguments, std::size_t lanes,
                                 bool has_epilogue, bool has_chunks) {

@@ -4,7 +4,6 @@
 
 #include <stdexcept>
 #include <utility>
-#include <vector>
 
 #include "danube/device_specific/loop_kernel.hpp"
 #include "danube/scheduler/build.hpp"
@@ -40,14 +39,14 @@ class planner {
     flush();
     if (count == 0 || statements->target->extent().empty()) return;
     context_ = statements->target->value.memory.context();
-    std::vector<tree> values;
+    detail::sequence<tree> values;
     for (std::size_t i = 0; i < count; ++i) values.push_back(lower(statements[i].value, true));
     flush();
     bool fits = true;
     for (std::size_t i = 0; i < count; ++i) fits = fits && plan_.try_add(*statements[i].target, *values[i], true);
     if (!fits) {
       plan_.clear();
-      for (tree& value : values) value = copied(value);
+      for (std::size_t i = 0; i < count; ++i) values[i] = copied(values[i]);
       for (std::size_t i = 0; i < count; ++i) place(*statements[i].target, *values[i]);
     }
     flush();
@@ -56,7 +55,7 @@ class planner {
   DANUBE_OUTLINE void flush() {
     if (has_statements()) run_loop(plan_, context_, notes_);
     plan_.clear();
-    for (std::size_t i = 0; notes_ != nullptr && i < alive_.size(); ++i) notes_->operands.push_back(alive_[i]);
+    if (notes_ != nullptr) notes_->keep(alive_);
     alive_.clear();
   }
 
@@ -66,7 +65,7 @@ class planner {
   static bool is_ready(const node& at) { return at.plain && at.weight <= kernel_plan::max_weight; }
 
   // The vectors that an expression reads, or a great many if it is too costly to compute at every use.
-  static int gathered_vectors(const node& at) {
+  DANUBE_OUTLINE static int gathered_vectors(const node& at) {
     if (at.rank() == 0) return 0;
     if (at.code == op::view) return 1;
     int count = scheduler::is_cheap(at.code) || at.code == op::fill ? 0 : 1000;
@@ -74,12 +73,12 @@ class planner {
     return count;
   }
 
-  DANUBE_OUTLINE tree temporary_for(const node& value) const {
+  DANUBE_COLD tree temporary_for(const node& value) const {
     return leaf(scheduler::allocate_view(value.type(), value.extent(), context_));
   }
 
   // A temporary that holds the lowered value.
-  DANUBE_OUTLINE tree copied(const tree& value) {
+  DANUBE_COLD tree copied(const tree& value) {
     tree result = temporary_for(*value);
     if (!value->extent().empty()) place(*result, *value, true);
     alive_.push_back(value);
@@ -87,7 +86,7 @@ class planner {
     return result;
   }
 
-  tree stored(const tree& value) { return value->code == op::view ? value : copied(value); }
+  DANUBE_TRIVIAL tree stored(const tree& value) { return value->code == op::view ? value : copied(value); }
 
   DANUBE_OUTLINE static tree rebuilt(const node& at, op code, tree (&children)[3],
                                      std::shared_ptr<const scheduler::attachment> attached) {
@@ -138,8 +137,8 @@ class planner {
     }
   }
 
-  DANUBE_OUTLINE tree compute(const scheduler::computation& kernels, const node& at, tree (&children)[3],
-                              const node* target) {
+  DANUBE_COLD tree compute(const scheduler::computation& kernels, const node& at, tree (&children)[3],
+                           const node* target) {
     lighten(children);
     for (tree& child : children) {
       if (child && !(kernels.takes_expressions() && child->plain)) child = stored(child);
@@ -189,7 +188,7 @@ class planner {
   context context_;
   kernel_plan plan_;
   /// The trees that the planner has made and the open kernel points into.
-  std::vector<tree> alive_;
+  detail::sequence<tree> alive_;
 };
 
 DANUBE_OUTLINE void execute(const scheduler::assignment* statements, std::size_t count,

@@ -37,7 +37,7 @@ struct profile {
   }
 
   /// As `groups_for`, but no more than are resident: for kernels in which each group ends with work of its own.
-  std::size_t resident_groups_for(std::size_t count) const {
+  DANUBE_TRIVIAL std::size_t resident_groups_for(std::size_t count) const {
     return groups_for(count) < resident_groups() ? groups_for(count) : resident_groups();
   }
 };

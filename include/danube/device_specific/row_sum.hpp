@@ -169,7 +169,8 @@ class row_sum_kernels : public scheduler::computation {
 DANUBE_OUTLINE scheduler::tree row_sums(scheduler::tree matrix) {
   const element_type type = matrix->type();
   const auto extent = scheduler::shape::of_vector(matrix->extent().rows);
-  return branch(scheduler::op::computed, type, extent, std::move(matrix), {}, {}, std::make_shared<row_sum_kernels>());
+  return branch(scheduler::op::computed, type, extent, std::move(matrix), {}, {},
+                scheduler::make_attachment<row_sum_kernels>());
 }
 
 }  // namespace danube::device_specific

@@ -11,17 +11,17 @@ namespace danube::detail {
 /// A member of a temporary scalar expression: on a list from when that is read until its full expression ends.
 class early_read {
  public:
-  early_read() = default;
+  DANUBE_TRIVIAL early_read() = default;
   early_read(const early_read& /*other*/) noexcept {}
   early_read& operator=(const early_read& /*other*/) {  // NOLINT(bugprone-unhandled-self-assignment)
     if (value_ != nullptr) forget();
     return *this;
   }
-  ~early_read() {
+  DANUBE_TRIVIAL ~early_read() {
     if (value_ != nullptr) forget();
   }
 
-  DANUBE_OUTLINE void record(const scheduler::node& value) {
+  DANUBE_COLD void record(const scheduler::node& value) {
     if (value_ != nullptr) return;
     const std::lock_guard<std::mutex> lock(mutex);
     value_ = &value;
@@ -41,7 +41,7 @@ class early_read {
   }
 
  private:
-  DANUBE_OUTLINE void forget() {
+  DANUBE_COLD void forget() {
     const std::lock_guard<std::mutex> lock(mutex);
     early_read** link = &newest;
     while (*link != this) link = &(*link)->next_;

@@ -5,11 +5,12 @@
 
 #include "danube/expressions/operators.hpp"
 
+DANUBE_COLD_BEGIN
 namespace danube {
 namespace detail {
 
 template <class Result, class X>
-auto mapped(scheduler::op code, const X& x) {
+DANUBE_TRIVIAL auto mapped(scheduler::op code, const X& x) {
   return expression_t<Result, rank_v<X>, op_element>(element_wise(code, element_type_of<Result>(), x.as_tree()));
 }
 
@@ -110,3 +111,4 @@ auto element_select(const Condition& condition, const A& a, const B& b) {
 
 }  // namespace linalg
 }  // namespace danube
+DANUBE_COLD_END

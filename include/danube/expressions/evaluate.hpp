@@ -47,11 +47,11 @@ DANUBE_OUTLINE scheduler::view evaluated(const scheduler::tree& value, element_t
 }
 
 /// The value as a view, which is the operand itself if it is one.
-inline scheduler::view viewed(const scheduler::tree& value) {
+DANUBE_COLD scheduler::view viewed(const scheduler::tree& value) {
   return value->code == scheduler::op::view ? value->value : evaluated(value, value->type());
 }
 
-DANUBE_OUTLINE void fill_with_zeros(const scheduler::view& target) {
+DANUBE_COLD void fill_with_zeros(const scheduler::view& target) {
   if (target.extent.empty()) return;
   if (is_packed(target, false) || is_packed(target, true)) {
     backend::memory_fill_zero(target.memory, first_byte(target), byte_count(target));
@@ -61,15 +61,15 @@ DANUBE_OUTLINE void fill_with_zeros(const scheduler::view& target) {
   }
 }
 
-DANUBE_OUTLINE scheduler::view allocate_zeros(element_type type, const scheduler::shape& extent, const context& ctx,
-                                              bool by_columns = false) {
+DANUBE_COLD scheduler::view allocate_zeros(element_type type, const scheduler::shape& extent, const context& ctx,
+                                           bool by_columns = false) {
   scheduler::view result = allocate_view(type, extent, ctx, by_columns);
   if (!extent.empty()) backend::memory_fill_zero(result.memory, 0, byte_count(result));
   return result;
 }
 
 /// Writes the value's entries to `host`, packed in the given order.
-DANUBE_OUTLINE void download(const scheduler::tree& value, void* host, bool by_columns = false, bool async = false) {
+DANUBE_COLD void download(const scheduler::tree& value, void* host, bool by_columns = false, bool async = false) {
   if (value->extent().empty()) return;
   const bool in_place = value->code == scheduler::op::view && is_packed(value->value, by_columns);
   if (!in_place && value->rank() == 0) {
@@ -83,8 +83,7 @@ DANUBE_OUTLINE void download(const scheduler::tree& value, void* host, bool by_c
 }
 
 /// Sets the view's entries from `host`, where they are packed in the given order.
-DANUBE_OUTLINE void upload(const scheduler::view& target, const void* host, bool by_columns = false,
-                           bool async = false) {
+DANUBE_COLD void upload(const scheduler::view& target, const void* host, bool by_columns = false, bool async = false) {
   if (target.extent.empty()) return;
   const bool in_place = is_packed(target, by_columns);
   const scheduler::view packed =

@@ -9,6 +9,7 @@
 #include "danube/expressions/evaluate.hpp"
 #include "danube/expressions/operand.hpp"
 
+DANUBE_COLD_BEGIN
 namespace danube {
 
 template <class T>
@@ -44,8 +45,8 @@ class expression : public operand<T, Rank> {
   using cpu_value_type = T;
   using size_type = std::size_t;
 
-  explicit expression(scheduler::tree root) : root_(std::move(root)) {}
-  const scheduler::tree& as_tree() const { return root_; }
+  DANUBE_TRIVIAL explicit expression(scheduler::tree root) : root_(std::move(root)) {}
+  DANUBE_TRIVIAL const scheduler::tree& as_tree() const { return root_; }
   danube::context context() const { return context_of(*root_); }
 
  private:
@@ -66,6 +67,7 @@ struct op_sum : detail::reduces {};
 // Assignment makes a variable stand for another expression. `row(A, 0) = row(B, 0)` would do nothing, so it must not
 // compile.
 #define DANUBE_REBINDS_ONLY_VARIABLES(name)                                         \
+  ~name() = default;                                                                \
   name(const name&) = default;                                                      \
   name(name&&) noexcept = default;         /* NOLINT(bugprone-macro-parentheses) */ \
   name& operator=(const name&)& = default; /* NOLINT(bugprone-macro-parentheses) */
@@ -75,8 +77,9 @@ class scalar_expression : public detail::expression<typename LHS::cpu_value_type
   using T = typename LHS::cpu_value_type;
 
  public:
-  using detail::expression<T, 0>::expression;
   using value_type = T;
+
+  DANUBE_TRIVIAL explicit scalar_expression(scheduler::tree root) : detail::expression<T, 0>(std::move(root)) {}
   DANUBE_REBINDS_ONLY_VARIABLES(scalar_expression)
 
   operator T() const& { return detail::read_scalar<T>(this->as_tree()); }
@@ -92,8 +95,10 @@ class scalar_expression : public detail::expression<typename LHS::cpu_value_type
 template <class LHS, class RHS, class OP>
 class vector_expression : public detail::expression<typename LHS::cpu_value_type, 1> {
  public:
-  using detail::expression<typename LHS::cpu_value_type, 1>::expression;
   using value_type = scalar<typename LHS::cpu_value_type>;
+
+  DANUBE_TRIVIAL explicit vector_expression(scheduler::tree root)
+      : detail::expression<typename LHS::cpu_value_type, 1>(std::move(root)) {}
   DANUBE_REBINDS_ONLY_VARIABLES(vector_expression)
 
   std::size_t size() const { return this->as_tree()->extent().rows; }
@@ -102,8 +107,10 @@ class vector_expression : public detail::expression<typename LHS::cpu_value_type
 template <class LHS, class RHS, class OP>
 class matrix_expression : public detail::expression<typename LHS::cpu_value_type, 2> {
  public:
-  using detail::expression<typename LHS::cpu_value_type, 2>::expression;
   using value_type = scalar<typename LHS::cpu_value_type>;
+
+  DANUBE_TRIVIAL explicit matrix_expression(scheduler::tree root)
+      : detail::expression<typename LHS::cpu_value_type, 2>(std::move(root)) {}
   DANUBE_REBINDS_ONLY_VARIABLES(matrix_expression)
 
   std::size_t size1() const { return this->as_tree()->extent().rows; }
@@ -128,3 +135,4 @@ inline constexpr bool is_reduction_v<scalar_expression<LHS, RHS, OP>> = std::is_
 
 }  // namespace detail
 }  // namespace danube
+DANUBE_COLD_END

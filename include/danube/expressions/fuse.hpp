@@ -17,6 +17,8 @@ struct [[nodiscard]] deferred_assignment : scheduler::assignment {};
 
 namespace detail {
 
+DANUBE_COLD_BEGIN
+
 template <class T, int Rank>
 class deferred_target : public compound_assignments<deferred_target<T, Rank>, T, Rank> {
  public:
@@ -34,6 +36,8 @@ class deferred_target : public compound_assignments<deferred_target<T, Rank>, T,
   scheduler::tree target_;
 };
 
+DANUBE_COLD_END
+
 DANUBE_OUTLINE void refuse_early_reads(const scheduler::assignment* statements, std::size_t count) {
   for (std::size_t i = 0; i + 1 < count; ++i) {
     const scheduler::view& written = statements[i].target->value;
@@ -50,7 +54,7 @@ DANUBE_OUTLINE void refuse_early_reads(const scheduler::assignment* statements, 
 
 /// The left side of a statement for `fuse`. A vector or matrix must have its size already.
 template <class X, detail::require<detail::is_operand_v<X>> = 0>
-auto let(X&& target) {
+DANUBE_COLD auto let(X&& target) {
   return detail::deferred_target<detail::element_t<X>, detail::rank_v<X>>(target.as_target());
 }
 

@@ -72,7 +72,7 @@ T as_element(const Value& value) {
 /// The number as a constant that is used with elements of type T. It takes T's precision, so that float programs need
 /// no double support; beside integers it keeps its value, so that `x * 0.5` halves.
 template <class T, class Number>
-scheduler::tree constant_beside(Number number) {
+DANUBE_TRIVIAL scheduler::tree constant_beside(Number number) {
   if constexpr (!std::is_integral_v<T>) {
     using converted = std::conditional_t<is_complex_v<Number>, std::complex<real_t<T>>, real_t<T>>;
     return scheduler::constant(static_cast<converted>(number));
@@ -96,7 +96,7 @@ scheduler::tree constant_beside(Number number) {
 
 /// The tree of an operand, or of a number that is used with elements of type T.
 template <class T, class X>
-scheduler::tree tree_beside(const X& x) {
+DANUBE_TRIVIAL decltype(auto) tree_beside(const X& x) {
   if constexpr (is_operand_v<X>) {
     return x.as_tree();
   } else {
@@ -106,14 +106,14 @@ scheduler::tree tree_beside(const X& x) {
 }
 
 template <class T, class Value>
-constexpr void require_storable() {
+DANUBE_TRIVIAL constexpr void require_storable() {
   static_assert(is_complex_v<T> || !is_complex_v<Value>,
                 "a complex value cannot be stored in a real object; take element_real or element_abs of it");
 }
 
 /// The tree of a value that is assigned to elements of type T.
 template <class T, class X>
-scheduler::tree tree_for(const X& x) {
+DANUBE_TRIVIAL decltype(auto) tree_for(const X& x) {
   require_storable<T, element_t<X>>();
   return tree_beside<T>(x);
 }

@@ -13,6 +13,8 @@ namespace detail {
 
 DANUBE_OUTLINE scheduler::tree combine(scheduler::op code, element_type result, scheduler::tree a, scheduler::tree b) {
   using scheduler::op;
+  if (!is_integer(result) && a->type() == result && b->type() == result)
+    return element_wise(code, result, std::move(a), std::move(b));
   if (is_complex(result) && (code == op::multiply || code == op::divide)) {
     if (code == op::multiply && !is_complex(a->type())) std::swap(a, b);
     if (!is_complex(b->type())) {
@@ -34,6 +36,8 @@ DANUBE_OUTLINE scheduler::tree combine(scheduler::op code, element_type result, 
   }
   return cast(result, element_wise(code, working, cast(working, std::move(a)), cast(working, std::move(b))));
 }
+
+DANUBE_COLD_BEGIN
 
 template <class A, class B>
 using common_element_t =
@@ -63,7 +67,7 @@ inline constexpr bool combines_v = rank_v<A> >= 0 && rank_v<B> >= 0 &&
                                                                           rank_v<B> == 0);
 
 template <class OP, class A, class B>
-auto combined(scheduler::op code, const A& a, const B& b) {
+DANUBE_TRIVIAL auto combined(scheduler::op code, const A& a, const B& b) {
   using T = typename combination<A, B>::element;
   return expression_t<T, combination<A, B>::rank, OP>(
       combine(code, element_type_of<T>(), tree_beside<T>(a), tree_beside<T>(b)));
@@ -172,7 +176,7 @@ class compound_assignments {
 
  private:
   template <class X>
-  decltype(auto) update(scheduler::op code, const X& x) {
+  DANUBE_TRIVIAL decltype(auto) update(scheduler::op code, const X& x) {
     auto& self = static_cast<Derived&>(*this);
     return self.assign(combine(code, element_type_of<T>(), self.as_tree(), tree_for<T>(x)));
   }
@@ -180,3 +184,4 @@ class compound_assignments {
 
 }  // namespace detail
 }  // namespace danube
+DANUBE_COLD_END

@@ -32,6 +32,8 @@ DANUBE_OUTLINE scheduler::tree euclidean_norm(const scheduler::tree& x) {
   return cast(type, reduction(scheduler::op::norm_2, working, cast(working, x)));
 }
 
+DANUBE_COLD_BEGIN
+
 template <class OP, class X>
 auto reduced(scheduler::op code, const X& x) {
   using T = element_t<X>;
@@ -103,3 +105,4 @@ std::size_t index_norm_inf(const X& x) {
 
 }  // namespace linalg
 }  // namespace danube
+DANUBE_COLD_END

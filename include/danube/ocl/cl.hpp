@@ -20,6 +20,7 @@
 #error "danube needs CL_TARGET_OPENCL_VERSION to be 110 or higher"
 #elif !defined(CL_VERSION_1_2)
 // The program hides OpenCL 1.2 from itself; the loader still has these.
+#define CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT (1 << 7)
 extern "C" {
 CL_API_ENTRY cl_int CL_API_CALL clRetainDevice(cl_device_id);
 CL_API_ENTRY cl_int CL_API_CALL clEnqueueMarkerWithWaitList(cl_command_queue, cl_uint, const cl_event*, cl_event*);

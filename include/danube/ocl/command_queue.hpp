@@ -3,6 +3,7 @@
 
 #include "danube/ocl/handle.hpp"
 
+DANUBE_COLD_BEGIN
 namespace danube::ocl {
 
 class command_queue {
@@ -15,7 +16,7 @@ class command_queue {
   /// Sends the queued commands to the device.
   void flush() const { check(clFlush(handle_), "flushing a queue"); }
 
-  const ocl::handle<cl_command_queue>& handle() const { return handle_; }
+  DANUBE_TRIVIAL const ocl::handle<cl_command_queue>& handle() const { return handle_; }
   bool operator==(const command_queue& other) const { return handle_.get() == other.handle_.get(); }
   bool operator!=(const command_queue& other) const { return !(*this == other); }
 
@@ -24,3 +25,4 @@ class command_queue {
 };
 
 }  // namespace danube::ocl
+DANUBE_COLD_END

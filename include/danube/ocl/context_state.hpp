@@ -7,6 +7,7 @@
 #include "danube/ocl/command_queue.hpp"
 #include "danube/ocl/device_selection.hpp"
 #include "danube/ocl/program_cache.hpp"
+#include "danube/support/sequence.hpp"
 
 namespace danube::ocl::detail {
 
@@ -89,7 +90,7 @@ struct context_state {
   queue_state& current_queue() { return current_device().queue(); }
 
   /// Waits for every queue, and returns the first error.
-  DANUBE_OUTLINE cl_int finish_queues() const {
+  DANUBE_COLD cl_int finish_queues() const {
     cl_int status = CL_SUCCESS;
     for (const queue_state* at = queues.first(); at != nullptr; at = at->next) {
       const cl_int result = clFinish(at->raw());
@@ -109,13 +110,13 @@ struct context_state {
     if (opened.load()) return;
     if (forbidden) fail<invalid_context>("VIENNACL_NO_CURRENT_CONTEXT forbids the implicit context: pass a context");
     if (devices.empty()) select_devices(wishes).swap(devices);
-    std::vector<cl_device_id> ids(devices.size());
-    for (std::size_t i = 0; i < ids.size(); ++i) ids[i] = devices[i].id();
+    danube::detail::sequence<cl_device_id> ids;
+    for (const device& member : devices) ids.push_back(member.id());
     const cl_context_properties properties[] = {CL_CONTEXT_PLATFORM,
                                                 reinterpret_cast<cl_context_properties>(devices[0].platform()), 0};
     cl_int status = CL_SUCCESS;
     cl_context created =
-        clCreateContext(properties, static_cast<cl_uint>(ids.size()), ids.data(), nullptr, nullptr, &status);
+        clCreateContext(properties, static_cast<cl_uint>(ids.size()), ids.begin(), nullptr, nullptr, &status);
     check(status, "creating an OpenCL context");
     open_on(handle<cl_context>(created, self));
   }

@@ -8,6 +8,7 @@
 #include "danube/ocl/device_utils.hpp"
 #include "danube/ocl/handle.hpp"
 
+DANUBE_COLD_BEGIN
 namespace danube::ocl {
 namespace detail {
 
@@ -156,7 +157,7 @@ class device {
   device() = default;
   explicit device(cl_device_id id) : record_(id == nullptr ? nullptr : detail::find_device_record(id)) {}
 
-  cl_device_id id() const { return record_ == nullptr ? nullptr : record_->id; }
+  DANUBE_TRIVIAL cl_device_id id() const { return record_ == nullptr ? nullptr : record_->id; }
   bool operator==(const device& other) const { return record_ == other.record_; }
   bool operator!=(const device& other) const { return record_ != other.record_; }
   bool operator==(cl_device_id other) const { return id() == other; }
@@ -261,7 +262,7 @@ class device {
   static constexpr device_architecture_family host_family = other_cpu;
 #endif
 
-  const detail::device_record& record() const {
+  DANUBE_TRIVIAL const detail::device_record& record() const {
     if (record_ == nullptr) fail_as_null();
     return *record_;
   }
@@ -274,3 +275,4 @@ class device {
 #undef DANUBE_DEVICE_PROPERTIES
 
 }  // namespace danube::ocl
+DANUBE_COLD_END

@@ -7,6 +7,7 @@
 
 #include "danube/ocl/platform.hpp"
 
+DANUBE_COLD_BEGIN
 namespace danube::ocl {
 
 /// The devices of all platforms. DANUBE_DEVICE counts in this order.
@@ -116,3 +117,4 @@ inline device find_device(const std::string& choice) {
 }
 
 }  // namespace danube::ocl
+DANUBE_COLD_END

@@ -4,6 +4,7 @@
 #include "danube/ocl/error.hpp"
 #include "danube/ocl/ownership.hpp"
 
+DANUBE_COLD_BEGIN
 namespace danube::ocl {
 
 class context;
@@ -57,8 +58,8 @@ class handle {
     return *this;
   }
 
-  const Object& get() const { return object_; }
-  operator Object() const { return object_; }
+  DANUBE_TRIVIAL const Object& get() const { return object_; }
+  DANUBE_TRIVIAL operator Object() const { return object_; }
 
   const ocl::context& context() const {
     if (context_ == nullptr) detail::fail<invalid_context>("this OpenCL handle belongs to no context");
@@ -103,3 +104,4 @@ handle<Object> retained(Object object, const context* permanent_owner) {
 
 }  // namespace detail
 }  // namespace danube::ocl
+DANUBE_COLD_END

@@ -25,7 +25,7 @@ DANUBE_COLD bool works_in_place(const context_state& owner, const char* host) {
 /// The host buffers of one launch: `add` each, enqueue the kernel, then `finish`.
 class host_operands {
  public:
-  host_operands(context_state& owner, queue_state& queue) : guard_(owner.host_mutex), queue_(queue) {}
+  DANUBE_COLD host_operands(context_state& owner, queue_state& queue) : guard_(owner.host_mutex), queue_(queue) {}
   host_operands(const host_operands&) = delete;
   host_operands& operator=(const host_operands&) = delete;
   DANUBE_COLD ~host_operands() {
@@ -75,7 +75,7 @@ class host_operands {
   };
 
   /// Unchanged bytes are left alone: they may be read-only, or have been changed through an overlapping operand.
-  DANUBE_OUTLINE static void apply_changes(char* host, const char* before, const char* after, std::size_t bytes) {
+  static void apply_changes(char* host, const char* before, const char* after, std::size_t bytes) {
     constexpr std::size_t block = 4096;
     for (std::size_t start = 0; start < bytes; start += block) {
       const std::size_t length = bytes - start < block ? bytes - start : block;

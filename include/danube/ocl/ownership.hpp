@@ -25,8 +25,8 @@ inline std::atomic<bool> exiting{false};
 template <class Node>
 class permanent_list {
  public:
-  Node* first() const { return static_cast<Node*>(first_.load(std::memory_order_acquire)); }
-  Node& add(Node* node) {
+  DANUBE_TRIVIAL Node* first() const { return static_cast<Node*>(first_.load(std::memory_order_acquire)); }
+  DANUBE_COLD Node& add(Node* node) {
     node->next = first();
     first_.store(node, std::memory_order_release);
     return *node;
@@ -51,7 +51,7 @@ class counted {
 
  protected:
   virtual ~counted() = default;
-  virtual void dispose() noexcept { delete this; }
+  DANUBE_COLD virtual void dispose() noexcept { delete this; }
 
  private:
   std::atomic<std::size_t> references_{0};
@@ -67,7 +67,7 @@ class shared {
   }
   shared(const shared& other) noexcept : shared(other.object_) {}
   shared(shared&& other) noexcept : object_(other.object_) { other.object_ = nullptr; }
-  shared& operator=(shared other) noexcept {
+  DANUBE_TRIVIAL shared& operator=(shared other) noexcept {
     swap(other);
     return *this;
   }

@@ -26,6 +26,8 @@ DANUBE_OUTLINE std::uint64_t hash_bytes(std::string_view bytes) {
   return mix(hash, word);
 }
 
+DANUBE_COLD_BEGIN
+
 /// What the names of cache files begin with; empty if there is to be no cache.
 DANUBE_COLD std::string default_cache_path() {
   if (const char* folder = std::getenv("DANUBE_CACHE_DIR")) return text(*folder == '\0' ? "" : "$0/", {folder});
@@ -65,3 +67,4 @@ class cache_entry {
 };
 
 }  // namespace danube::ocl::detail
+DANUBE_COLD_END

@@ -56,9 +56,7 @@ class submission {
 };
 
 /// Orders `queue` behind the work on `operand`, for a blocking call that follows.
-DANUBE_OUTLINE cl_mem claim(buffer& operand, queue_state& queue) {
-  return submission(*operand.owner, queue).use(operand);
-}
+DANUBE_COLD cl_mem claim(buffer& operand, queue_state& queue) { return submission(*operand.owner, queue).use(operand); }
 
 /// To be called after a command that was not waited for: during exit nothing may stay pending.
 inline void settle(const queue_state& queue) {

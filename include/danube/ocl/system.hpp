@@ -15,6 +15,7 @@
 #include "danube/support/attributes.hpp"
 #include "danube/support/text.hpp"
 
+DANUBE_COLD_BEGIN
 namespace danube::ocl::detail {
 
 inline long process_id() { return getpid(); }
@@ -69,6 +70,8 @@ DANUBE_COLD std::string user_cache_folder() {
   }
   return base != nullptr && *base != '\0' ? danube::detail::text(pattern, {base}) : std::string();
 }
+
+DANUBE_COLD_END
 
 /// The contents of a file; empty if it cannot be read. Not cold: unoptimised, `fread` warns under _FORTIFY_SOURCE.
 DANUBE_OUTLINE std::string read_file(const std::string& path) {

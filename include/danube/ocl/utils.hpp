@@ -20,7 +20,7 @@ struct type_to_string {
 };
 
 /// Throws `double_precision_not_provided_error` unless the device computes in double precision.
-inline void require_double_precision(const device& target) {
+DANUBE_TRIVIAL void require_double_precision(const device& target) {
   if (!target.double_support()) {
     detail::fail<double_precision_not_provided_error>("the device $0 has no double precision: use float",
                                                       {target.name()});
@@ -30,14 +30,14 @@ inline void require_double_precision(const device& target) {
 /// `apply` throws if T needs double precision and the context's current device lacks it.
 template <class T>
 struct DOUBLE_PRECISION_CHECKER {
-  static void apply(const context& owner = current_context()) {
+  DANUBE_TRIVIAL static void apply(const context& owner = current_context()) {
     if (std::is_same_v<real_t<T>, double>) require_double_precision(owner.current_device());
   }
 };
 
 /// Appends the line that enables the device's double precision extension, if T needs it.
 template <class T>
-void append_double_precision_pragma(const context& owner, std::string& source) {
+DANUBE_COLD void append_double_precision_pragma(const context& owner, std::string& source) {
   DOUBLE_PRECISION_CHECKER<T>::apply(owner);
   if (std::is_same_v<real_t<T>, double>) {
     detail::append(source, "#pragma OPENCL EXTENSION $0 : enable\n\n",

@@ -42,7 +42,7 @@ DANUBE_OUTLINE node* new_node(op code, element_type type, const shape& extent) {
 DANUBE_OUTLINE tree leaf(const view& operand) {
   node* const made = new_node(op::view, operand.type, operand.extent);
   tree result(made);
-  made->value.memory = operand.memory;
+  backend::mem_handle(operand.memory).swap(made->value.memory);
   made->value.at = operand.at;
   if (!operand.extent.empty() || !made->value.memory.empty()) made->home = &made->value.memory.context();
   return result;
@@ -55,7 +55,7 @@ DANUBE_OUTLINE tree constant(element_type type, const void* bytes) {
 }
 
 template <class T>
-tree constant(const T& value) {
+DANUBE_TRIVIAL tree constant(const T& value) {
   return constant(element_type_of<T>(), &value);
 }
 
@@ -66,17 +66,13 @@ DANUBE_OUTLINE tree indices(const shape& extent, const placement& at) {
   return tree(made);
 }
 
-/// Any node with children. `home` is where the attachment's own operand lives, if it has one.
-DANUBE_OUTLINE tree branch(op code, element_type type, const shape& extent, tree a, tree b = {}, tree c = {},
-                           std::shared_ptr<const attachment> attached = {}, const context* home = nullptr) {
-  node* const made = new_node(code, type, extent);
+/// The new node with the children, which it takes.
+DANUBE_OUTLINE tree with_children(node* made, tree& a, tree& b, tree& c) {
   tree result(made);
-  made->plain = is_element_wise(code) || code == op::fill;
-  made->children[0] = std::move(a);
-  made->children[1] = std::move(b);
-  made->children[2] = std::move(c);
-  made->attached = std::move(attached);
-  made->home = home;
+  made->plain = is_element_wise(made->code) || made->code == op::fill;
+  made->children[0].swap(a);
+  made->children[1].swap(b);
+  made->children[2].swap(c);
   for (const tree& child : made->children) {
     if (!child) break;
     require_same_context(made->home, child->home);
@@ -90,6 +86,20 @@ DANUBE_OUTLINE tree branch(op code, element_type type, const shape& extent, tree
   return result;
 }
 
+/// Any node with children.
+DANUBE_OUTLINE tree branch(op code, element_type type, const shape& extent, tree a, tree b = {}, tree c = {}) {
+  return with_children(new_node(code, type, extent), a, b, c);
+}
+
+/// `home` is where the attachment's own operand lives, if it has one.
+DANUBE_OUTLINE tree branch(op code, element_type type, const shape& extent, tree a, tree b, tree c,
+                           std::shared_ptr<const attachment> attached, const context* home = nullptr) {
+  node* const made = new_node(code, type, extent);
+  made->attached.swap(attached);
+  made->home = home;
+  return with_children(made, a, b, c);
+}
+
 /// An element-wise operation; scalars stand for every entry.
 DANUBE_OUTLINE tree element_wise(op code, element_type type, tree a, tree b = {}, tree c = {}) {
   shape extent = a->extent();
@@ -98,7 +108,7 @@ DANUBE_OUTLINE tree element_wise(op code, element_type type, tree a, tree b = {}
     if (extent.rank != 0) require_same_shape("an element-wise operation", extent, other->extent());
     extent = other->extent();
   }
-  return branch(code, type, extent, std::move(a), std::move(b), std::move(c));
+  return with_children(new_node(code, type, extent), a, b, c);
 }
 
 DANUBE_OUTLINE tree cast(element_type type, tree operand) {
@@ -117,7 +127,7 @@ DANUBE_OUTLINE tree reduction(op code, element_type type, tree operand) {
 }
 
 /// Marks a tree that was just built: its value belongs in `ctx` unless it meets an operand with memory.
-DANUBE_OUTLINE tree preferring(const context& ctx, tree fresh) {
+DANUBE_COLD tree preferring(const context& ctx, tree fresh) {
   const_cast<node&>(*fresh).value.memory = backend::allocate(0, ctx);
   return fresh;
 }
@@ -132,7 +142,7 @@ class stored_map : public attachment {
 DANUBE_OUTLINE tree reindex_stored(tree operand, const index_map& map) {
   if (operand->code == op::view) return leaf(operand->value.mapped(map));
   const element_type type = operand->type();
-  return branch(op::reindex, type, map.to, std::move(operand), {}, {}, std::make_shared<stored_map>(map));
+  return branch(op::reindex, type, map.to, std::move(operand), {}, {}, make_attachment<stored_map>(map));
 }
 
 /// The operand seen through the map, which moves down to the leaves and so costs nothing.

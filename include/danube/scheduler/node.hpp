@@ -27,12 +27,18 @@ class tree {
   DANUBE_TRIVIAL tree(const tree& other) noexcept : root_(retain(other.root_)) {}
   DANUBE_TRIVIAL tree(tree&& other) noexcept : root_(other.root_) { other.root_ = nullptr; }
   DANUBE_TRIVIAL tree& operator=(tree other) noexcept {
+    swap(other);
+    return *this;
+  }
+  DANUBE_TRIVIAL ~tree() {
+    if (root_ != nullptr) release(root_);
+  }
+
+  DANUBE_TRIVIAL void swap(tree& other) noexcept {
     const node* const mine = root_;
     root_ = other.root_;
     other.root_ = mine;
-    return *this;
   }
-  DANUBE_TRIVIAL ~tree() { release(root_); }
 
   DANUBE_TRIVIAL explicit operator bool() const { return root_ != nullptr; }
   DANUBE_TRIVIAL const node& operator*() const { return *root_; }
@@ -54,6 +60,17 @@ class attachment {
   /// Whether an operand that the attachment holds may lie in the buffer.
   virtual bool reads(const backend::mem_handle& /*memory*/) const { return false; }
 };
+
+DANUBE_COLD std::shared_ptr<const attachment> share(const attachment* made) {
+  return std::shared_ptr<const attachment>(made);
+}
+
+/// As `std::make_shared`, which would compile a control block for each class.
+template <class Attachment, class... Arguments>
+DANUBE_COLD std::shared_ptr<Attachment> make_attachment(Arguments&&... arguments) {
+  auto* const made = new Attachment(std::forward<Arguments>(arguments)...);
+  return {share(made), made};
+}
 
 /// An operation with kernels of its own.
 class computation : public attachment {
@@ -87,10 +104,10 @@ struct node {
   alignas(8) unsigned char constant[16] = {};
   mutable std::atomic<std::size_t> owners{1};
 
-  element_type type() const { return value.type; }
-  const shape& extent() const { return value.extent; }
-  int rank() const { return value.extent.rank; }
-  const node& child(int i) const { return *children[i]; }
+  DANUBE_TRIVIAL element_type type() const { return value.type; }
+  DANUBE_TRIVIAL const shape& extent() const { return value.extent; }
+  DANUBE_TRIVIAL int rank() const { return value.extent.rank; }
+  DANUBE_TRIVIAL const node& child(int i) const { return *children[i]; }
 };
 
 DANUBE_OUTLINE const node* retain(const node* shared) noexcept {
@@ -100,7 +117,6 @@ DANUBE_OUTLINE const node* retain(const node* shared) noexcept {
 
 // A sole owner, the usual case, needs no atomic update.
 DANUBE_OUTLINE void release(const node* shared) noexcept {
-  if (shared == nullptr) return;
   if (shared->owners.load(std::memory_order_acquire) == 1 ||
       shared->owners.fetch_sub(1, std::memory_order_acq_rel) == 1)
     delete shared;

@@ -5,10 +5,10 @@
 #include <cstdint>
 #include <cstring>
 #include <string>
-#include <vector>
 
 #include "danube/backend/launch.hpp"
 #include "danube/scheduler/node.hpp"
+#include "danube/support/sequence.hpp"
 
 namespace danube::scheduler {
 
@@ -29,11 +29,12 @@ class row_loop : public attachment {
     }
   };
 
-  explicit row_loop(const char* layout) : name(layout) {}
+  DANUBE_COLD explicit row_loop(const char* layout) : name(layout) {}
+  DANUBE_COLD ~row_loop() override = default;
 
   const char* name;
   std::string source;
-  std::vector<parameter> parameters;
+  detail::sequence<parameter> parameters;
   std::size_t local_bytes = 0;
   /// The device memory that the layout takes besides the matrix itself.
   std::size_t packed_bytes = 0;
@@ -44,7 +45,7 @@ class row_loop : public attachment {
   /// If set, the layout has kernels of its own in place of a loop.
   std::shared_ptr<const computation> own_kernels;
 
-  bool reads(const backend::mem_handle& memory) const override {
+  DANUBE_OUTLINE bool reads(const backend::mem_handle& memory) const override {
     for (const parameter& given : parameters) {
       if (given.bytes == 0 && overlap(given.memory, memory)) return true;
     }
@@ -59,8 +60,7 @@ class row_loop : public attachment {
     parameters.push_back({detail::text("global const $0*", {opencl_name(type)}), called, memory, {}, 0});
   }
   DANUBE_COLD void add_number(const char* type, const std::string& called, const void* value, std::size_t bytes) {
-    parameters.push_back({type, called, {}, {}, bytes});
-    std::memcpy(parameters.back().words, value, bytes);
+    std::memcpy(parameters.push_back({type, called, {}, {}, bytes}).words, value, bytes);
   }
 };
 

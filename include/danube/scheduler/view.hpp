@@ -52,7 +52,7 @@ struct view {
   std::size_t end() const { return at.offset + (extent.rows - 1) * at.row_step + (extent.cols - 1) * at.col_step + 1; }
 
   bool is_contiguous_vector() const { return extent.cols == 1 && (at.row_step == 1 || extent.rows <= 1); }
-  view mapped(const index_map& map) const { return {memory, type, map.to, map.apply(at)}; }
+  DANUBE_TRIVIAL view mapped(const index_map& map) const { return {memory, type, map.to, map.apply(at)}; }
 };
 
 /// Whether each entry of one view is the entry of the other at the same index.
@@ -64,7 +64,7 @@ inline bool identical(const view& a, const view& b) {
 inline bool overlap(const backend::mem_handle& a, const backend::mem_handle& b) { return a == b || a.may_overlap(b); }
 
 /// Whether two views may share an entry.
-inline bool overlap(const view& a, const view& b) {
+DANUBE_OUTLINE bool overlap(const view& a, const view& b) {
   if (!(a.memory == b.memory)) return a.memory.may_overlap(b.memory);
   if (a.extent.empty() || b.extent.empty()) return false;
   const std::size_t a_size = size_of(a.type), b_size = size_of(b.type);

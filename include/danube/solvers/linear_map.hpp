@@ -78,7 +78,7 @@ class linear_map {
 
   static linear_map of_storage(std::shared_ptr<const csr_storage> storage) {
     linear_map map;
-    map.storage_ = std::move(storage);
+    map.storage_.swap(storage);
     return map;
   }
 
@@ -115,7 +115,7 @@ class linear_map {
 
   linear_map(const void* held, function apply, bool is_opaque) : held_(held), apply_(apply), is_opaque_(is_opaque) {}
 
-  DANUBE_OUTLINE tree applied_to(const tree& x) const {
+  DANUBE_COLD tree applied_to(const tree& x) const {
     if (storage_) return sparse_product(storage_, storage_->arrays().extent(), storage_->arrays().context(), x);
     return apply_ != nullptr ? apply_(held_, x) : x;
   }

@@ -39,7 +39,7 @@ Vector from_device(vector<T>&& x) {
   }
 }
 
-DANUBE_OUTLINE void require_square_system(std::size_t rows, std::size_t cols, std::size_t right_side) {
+DANUBE_COLD void require_square_system(std::size_t rows, std::size_t cols, std::size_t right_side) {
   if (rows != cols) fail<std::invalid_argument>("this solver needs a square matrix, not one of $0 x $1", {rows, cols});
   if (rows != right_side)
     scheduler::fail_shapes("solve", scheduler::shape::of_matrix(rows, cols), scheduler::shape::of_vector(right_side));
@@ -92,8 +92,9 @@ class iterative_solver : danube::detail::solve_observer<danube::detail::number_t
   void set_monitor(monitor_type monitor, void* data) {
     monitor_ = monitor;
     monitor_data_ = data;
+    show_ = &iterative_solver::show;
     this->wants_iterates = monitor != nullptr;
-    this->wants_every_iteration = this->wants_iterates || keeps_history_;
+    this->wants_every_iteration = this->wants_iterates || note_ != nullptr;
   }
 
   /// Called every few iterations, at no cost to the solve.
@@ -104,8 +105,8 @@ class iterative_solver : danube::detail::solve_observer<danube::detail::number_t
 
   /// Whether to note the residual of every iteration, for which the host must wait for each.
   void keep_history(bool keep = true) {
-    keeps_history_ = keep;
-    this->wants_every_iteration = this->wants_iterates || keeps_history_;
+    note_ = keep ? &iterative_solver::note : nullptr;
+    this->wants_every_iteration = this->wants_iterates || keep;
   }
 
   /// Entry k is the method's estimate of the relative residual after iteration k + 1 of the last solve.
@@ -170,11 +171,19 @@ class iterative_solver : danube::detail::solve_observer<danube::detail::number_t
   }
 
   void on_progress(std::size_t iteration, double relative_residual) const override {
-    if (keeps_history_) history_.push_back(relative_residual);
+    if (note_ != nullptr) (this->*note_)(relative_residual);
     if (progress_ != nullptr) progress_(iteration, relative_residual, progress_data_);
   }
 
   bool on_iterate(const scheduler::tree& x, double relative_residual) const override {
+    return (this->*show_)(x, relative_residual);
+  }
+
+  // These two are called through pointers, so that only the programs that ask for them compile them.
+
+  void note(double relative_residual) const { history_.push_back(relative_residual); }
+
+  bool show(const scheduler::tree& x, double relative_residual) const {
     vector<T> iterate;
     iterate.assign(x);
     if (!guess_.empty()) {
@@ -190,7 +199,8 @@ class iterative_solver : danube::detail::solve_observer<danube::detail::number_t
   monitor_type monitor_ = nullptr;
   progress_type progress_ = nullptr;
   void *monitor_data_ = nullptr, *progress_data_ = nullptr;
-  bool keeps_history_ = false;
+  void (iterative_solver::*note_)(double) const = nullptr;
+  bool (iterative_solver::*show_)(const scheduler::tree&, double) const = nullptr;
   mutable std::vector<double> history_;
   mutable danube::detail::workspace memory_;
 };

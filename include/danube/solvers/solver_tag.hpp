@@ -6,6 +6,7 @@
 
 #include "danube/support/text.hpp"
 
+DANUBE_COLD_BEGIN
 namespace danube::linalg {
 
 enum class solver_status {
@@ -63,3 +64,4 @@ class solver_tag {
 };
 
 }  // namespace danube::linalg
+DANUBE_COLD_END

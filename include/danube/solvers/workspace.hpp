@@ -4,9 +4,9 @@
 #include <cstddef>
 #include <cstdint>
 #include <utility>
-#include <vector>
 
 #include "danube/dense/vector.hpp"
+#include "danube/support/sequence.hpp"
 
 DANUBE_COLD_BEGIN
 namespace danube::detail {
@@ -61,7 +61,7 @@ class workspace {
   static constexpr std::size_t shared_bytes = std::size_t{8} << 20U;
 
   DANUBE_COLD backend::mem_handle next_buffer(std::size_t bytes) {
-    if (next_ == buffers_.size()) buffers_.resize(next_ + 1);
+    if (next_ == buffers_.size()) buffers_.push_back({});
     backend::mem_handle& buffer = buffers_[next_++];
     if (buffer.raw_size() != bytes || bytes == 0) {
       buffer = {};
@@ -70,7 +70,7 @@ class workspace {
     return buffer;
   }
 
-  std::vector<backend::mem_handle> buffers_;
+  sequence<backend::mem_handle> buffers_;
   backend::mem_handle shared_;
   context context_;
   std::size_t next_ = 0, shared_used_ = 0;

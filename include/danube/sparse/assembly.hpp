@@ -93,27 +93,27 @@ KERNEL add_duplicates(global const uint* offsets, long rows, long count, global 
   }
 })cl"};
 
-DANUBE_OUTLINE csr_arrays empty_csr(element_type type, std::size_t rows, std::size_t cols, std::size_t room,
-                                    const context& ctx) {
+DANUBE_COLD csr_arrays empty_csr(element_type type, std::size_t rows, std::size_t cols, std::size_t room,
+                                 const context& ctx) {
   csr_arrays A = allocate_csr(type, rows, cols, room, ctx);
   for (const auto* array : {&A.offsets, &A.columns, &A.values}) backend::memory_fill_zero(*array, 0, array->raw_size());
   return A;
 }
 
 /// Turns `count` lengths, followed by one more word, into offsets.
-DANUBE_OUTLINE void lengths_to_offsets(const backend::mem_handle& lengths, std::size_t count) {
+DANUBE_COLD void lengths_to_offsets(const backend::mem_handle& lengths, std::size_t count) {
   const scheduler::view all{lengths, element_type::u32, scheduler::shape::of_vector(count + 1), {0, 1, 0}};
   scan(all, all, false);
 }
 
-DANUBE_OUTLINE cl_uint read_index(const backend::mem_handle& indices, std::size_t position) {
+DANUBE_COLD cl_uint read_index(const backend::mem_handle& indices, std::size_t position) {
   cl_uint index = 0;
   backend::memory_read(indices, 4 * position, 4, &index);
   return index;
 }
 
 /// The row of each of the first `entries` entries.
-DANUBE_OUTLINE backend::mem_handle row_ids_of(const csr_arrays& A, std::size_t entries) {
+DANUBE_COLD backend::mem_handle row_ids_of(const csr_arrays& A, std::size_t entries) {
   using namespace device_specific;
   backend::mem_handle ids = backend::allocate(4 * entries, A.context());
   if (entries == 0) return ids;

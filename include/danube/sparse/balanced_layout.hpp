@@ -105,7 +105,7 @@ class balanced_product : public scheduler::computation {
   }
 
  private:
-  DANUBE_OUTLINE backend::mem_handle balance() const {
+  DANUBE_COLD backend::mem_handle balance() const {
     using namespace device_specific;
     const context ctx = A_.context();
     backend::mem_handle first_rows = backend::allocate(4 * (spans_ + 1), ctx.opencl_context());
@@ -120,8 +120,8 @@ class balanced_product : public scheduler::computation {
 };
 
 DANUBE_COLD std::shared_ptr<scheduler::row_loop> balanced_loop(const csr_arrays& A, bool may_change) {
-  auto loop = std::make_shared<scheduler::row_loop>("balanced CSR");
-  loop->own_kernels = std::make_shared<balanced_product>(A, may_change);
+  auto loop = scheduler::make_attachment<scheduler::row_loop>("balanced CSR");
+  loop->own_kernels = scheduler::make_attachment<balanced_product>(A, may_change);
   return loop;
 }
 

@@ -13,6 +13,7 @@
 #include "danube/sparse/host_csr.hpp"
 #include "danube/sparse/product.hpp"
 
+DANUBE_COLD_BEGIN
 namespace danube {
 
 /// `Alignment` has no effect.
@@ -163,7 +164,7 @@ class compressed_matrix : public detail::sparse_matrix<T> {
   /// Takes arrays that nobody else holds.
   void assign(const detail::csr_arrays& fresh) { storage().check_and_reset(fresh); }
 
-  scheduler::tree times(scheduler::tree x) const {
+  DANUBE_TRIVIAL scheduler::tree times(scheduler::tree x) const {
     return detail::sparse_product(shared_storage(), arrays().extent(), context(), std::move(x));
   }
 
@@ -205,3 +206,4 @@ void copy(const Offset* offsets, const Index* columns, const T* values, std::siz
 }
 
 }  // namespace danube
+DANUBE_COLD_END

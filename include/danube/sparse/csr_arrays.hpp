@@ -16,9 +16,9 @@ struct csr_arrays {
   std::size_t nnz = 0;  ///< The entries that `columns` and `values` hold; the offsets may use fewer.
   backend::mem_handle offsets, columns, values;
 
-  const danube::context& context() const { return offsets.context(); }
-  scheduler::shape extent() const { return scheduler::shape::of_matrix(rows, cols); }
-  std::size_t bytes() const { return 4 * (rows + 1) + nnz * (4 + size_of(type)); }
+  DANUBE_TRIVIAL const danube::context& context() const { return offsets.context(); }
+  DANUBE_TRIVIAL scheduler::shape extent() const { return scheduler::shape::of_matrix(rows, cols); }
+  DANUBE_COLD std::size_t bytes() const { return 4 * (rows + 1) + nnz * (4 + size_of(type)); }
 };
 
 struct csr_structure {
@@ -30,9 +30,11 @@ struct csr_structure {
   unsigned run = 1;
 };
 
+DANUBE_COLD_BEGIN
+
 inline constexpr std::size_t max_sparse_index = UINT32_MAX;
 
-DANUBE_OUTLINE void require_sparse_sizes(std::size_t rows, std::size_t cols, std::size_t nnz) {
+DANUBE_COLD void require_sparse_sizes(std::size_t rows, std::size_t cols, std::size_t nnz) {
   if (rows >= max_sparse_index || cols >= max_sparse_index || nnz > max_sparse_index) {
     fail<std::length_error>("a sparse matrix of $0 x $1 with $2 entries is beyond the limit of 32-bit indices",
                             {rows, cols, nnz});
@@ -40,8 +42,8 @@ DANUBE_OUTLINE void require_sparse_sizes(std::size_t rows, std::size_t cols, std
 }
 
 /// Arrays with room for `nnz` entries, all uninitialised.
-DANUBE_OUTLINE csr_arrays allocate_csr(element_type type, std::size_t rows, std::size_t cols, std::size_t nnz,
-                                       const context& ctx) {
+DANUBE_COLD csr_arrays allocate_csr(element_type type, std::size_t rows, std::size_t cols, std::size_t nnz,
+                                    const context& ctx) {
   require_sparse_sizes(rows, cols, nnz);
   return {type,
           rows,
@@ -53,13 +55,13 @@ DANUBE_OUTLINE csr_arrays allocate_csr(element_type type, std::size_t rows, std:
 }
 
 /// Copies the offsets and `from.nnz` entries.
-DANUBE_OUTLINE void copy_csr(const csr_arrays& from, const csr_arrays& to) {
+DANUBE_COLD void copy_csr(const csr_arrays& from, const csr_arrays& to) {
   backend::memory_copy(from.offsets, to.offsets, 0, 0, from.rows == 0 ? 0 : 4 * (from.rows + 1));
   backend::memory_copy(from.columns, to.columns, 0, 0, 4 * from.nnz);
   backend::memory_copy(from.values, to.values, 0, 0, size_of(from.type) * from.nnz);
 }
 
-DANUBE_OUTLINE csr_arrays duplicated(const csr_arrays& A, const context& ctx) {
+DANUBE_COLD csr_arrays duplicated(const csr_arrays& A, const context& ctx) {
   csr_arrays copy = allocate_csr(A.type, A.rows, A.cols, A.nnz, ctx);
   copy_csr(A, copy);
   return copy;
@@ -189,8 +191,7 @@ DANUBE_COLD csr_structure inspect(const csr_arrays& A) {
 
 /// Writes the main diagonal of an ordered matrix, and counts in `first_zero` the complement of the first row in which
 /// it is zero.
-DANUBE_OUTLINE void write_diagonal(const csr_arrays& A, const scheduler::view& out,
-                                   const device_counters<1>& first_zero) {
+DANUBE_COLD void write_diagonal(const csr_arrays& A, const scheduler::view& out, const device_counters<1>& first_zero) {
   using namespace device_specific;
   if (out.extent.empty()) return;
   launch(A.context(), csr_inspection, "csr_diagonal", A.type, profile_of(A.context()).groups_for(out.extent.rows),
@@ -199,3 +200,4 @@ DANUBE_OUTLINE void write_diagonal(const csr_arrays& A, const scheduler::view& o
 }
 
 }  // namespace danube::detail
+DANUBE_COLD_END

@@ -51,7 +51,7 @@ inline constexpr std::size_t launch_bound_entries = 1U << 19U;
 DANUBE_COLD std::shared_ptr<scheduler::row_loop> csr_loop(const csr_arrays& A) {
   const device_specific::profile device = device_specific::profile_of(A.context());
   const std::size_t per_item = size_of(A.type) > 8 ? 2 : 4;
-  auto loop = std::make_shared<scheduler::row_loop>("CSR");
+  auto loop = scheduler::make_attachment<scheduler::row_loop>("CSR");
   loop->set_source(text(csr_loop_source, {per_item}));
   loop->add_buffer(element_type::u32, "offsets", A.offsets);
   loop->add_buffer(element_type::u32, "columns", A.columns);

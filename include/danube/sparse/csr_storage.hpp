@@ -22,13 +22,15 @@ class csr_storage : public scheduler::sparse_operand {
   /// Packing costs several products, so it waits until the matrix has shown that it is used repeatedly.
   static constexpr unsigned products_before_packing = 8;
 
-  explicit csr_storage(csr_arrays arrays, const csr_structure& structure = {})
+  DANUBE_COLD explicit csr_storage(csr_arrays arrays, const csr_structure& structure = {})
       : arrays_(std::move(arrays)), structure_(structure) {}
 
-  const csr_arrays& arrays() const { return arrays_; }
+  DANUBE_COLD ~csr_storage() override = default;
+
+  DANUBE_TRIVIAL const csr_arrays& arrays() const { return arrays_; }
 
   /// `shared` arrays are the user's, who may change them at any time.
-  DANUBE_OUTLINE void reset(csr_arrays arrays, const csr_structure& structure, bool shared = false) {
+  DANUBE_COLD void reset(csr_arrays arrays, const csr_structure& structure, bool shared = false) {
     const lock guard(mutex_);
     arrays_ = std::move(arrays);
     structure_ = structure;
@@ -45,7 +47,7 @@ class csr_storage : public scheduler::sparse_operand {
   }
 
   /// The arrays for the user, who from now on may change them at any time.
-  DANUBE_OUTLINE csr_arrays& hand_out(bool structure_too) {
+  DANUBE_COLD csr_arrays& hand_out(bool structure_too) {
     const lock guard(mutex_);
     is_shared_ = true;
     structure_is_known_ = structure_is_known_ && !structure_too;
@@ -53,32 +55,32 @@ class csr_storage : public scheduler::sparse_operand {
     return arrays_;
   }
 
-  bool is_shared() const {
+  DANUBE_COLD bool is_shared() const {
     const lock guard(mutex_);
     return is_shared_;
   }
 
   /// What the arrays hold right now; throws if that is no matrix.
-  DANUBE_OUTLINE csr_structure structure() const {
+  DANUBE_COLD csr_structure structure() const {
     const lock guard(mutex_);
     if (is_shared_) structure_is_known_ = false;
     return known_structure();
   }
 
   /// Packs now, if the arrays are the library's alone.
-  DANUBE_OUTLINE void pack() const {
+  DANUBE_COLD void pack() const {
     const lock guard(mutex_);
     if (arrays_.rows == 0) return;
     current_loop();
     if (!is_shared_ && products_ <= products_before_packing) choose_layout();
   }
 
-  loop_pointer layout() const {
+  DANUBE_COLD loop_pointer layout() const {
     const lock guard(mutex_);
     return current_loop();
   }
 
-  loop_pointer loop_for(const scheduler::node& product) const override {
+  DANUBE_OUTLINE loop_pointer loop_for(const scheduler::node& product) const override {
     const lock guard(mutex_);
     if (arrays_.rows != product.extent().rows || arrays_.cols != product.child(0).extent().rows) {
       fail_shapes("prod", arrays_.extent(), product.child(0).extent());
@@ -88,18 +90,18 @@ class csr_storage : public scheduler::sparse_operand {
     return loop_;
   }
 
-  bool reads(const backend::mem_handle& memory) const override {
+  DANUBE_OUTLINE bool reads(const backend::mem_handle& memory) const override {
     return scheduler::overlap(arrays_.values, memory) || scheduler::overlap(arrays_.columns, memory) ||
            scheduler::overlap(arrays_.offsets, memory);
   }
 
  private:
-  DANUBE_OUTLINE void forget_layout() const {
-    loop_ = nullptr;
+  DANUBE_COLD void forget_layout() const {
+    loop_.reset();
     products_ = 0;
   }
 
-  const csr_structure& known_structure() const {
+  DANUBE_TRIVIAL const csr_structure& known_structure() const {
     if (!structure_is_known_) {
       forget_layout();
       structure_ = inspect(arrays_);
@@ -116,13 +118,15 @@ class csr_storage : public scheduler::sparse_operand {
     const device_specific::profile device = device_specific::profile_of(arrays_.context());
     // Entry proxies write single values behind this object's back.
     if (arrays_.values.writes() != value_writes_ || device.group_size != group_size_) forget_layout();
-    if (!loop_) {
-      value_writes_ = arrays_.values.writes();
-      group_size_ = device.group_size;
-      loop_ = structure_.longest_row > longest_serial_row && !device.is_cpu() ? balanced_loop(arrays_, is_shared_)
-                                                                              : csr_loop(arrays_);
-    }
+    if (!loop_) use_arrays(device);
     return loop_;
+  }
+
+  DANUBE_COLD void use_arrays(const device_specific::profile& device) const {
+    value_writes_ = arrays_.values.writes();
+    group_size_ = device.group_size;
+    loop_ = structure_.longest_row > longest_serial_row && !device.is_cpu() ? balanced_loop(arrays_, is_shared_)
+                                                                            : csr_loop(arrays_);
   }
 
   // A layout is taken only if it is no larger than the arrays and leaves room for as much again.
@@ -138,7 +142,7 @@ class csr_storage : public scheduler::sparse_operand {
       const bool cpu = device_specific::profile_of(ctx).is_cpu();
       if (structure_.ordered) packed = diagonal_packer(arrays_, structure_).pack(cpu ? bytes : sliced_bytes);
       if (!packed && !cpu) packed = sliced_loop(arrays_, structure_, bytes);
-      if (packed) loop_ = packed;
+      if (packed) loop_.swap(packed);
     } catch (const memory_exception&) {
       // Memory is short after all, and the arrays serve as they are.
     }
@@ -155,15 +159,16 @@ class csr_storage : public scheduler::sparse_operand {
   mutable std::size_t group_size_ = 0;
 };
 
-DANUBE_OUTLINE std::shared_ptr<csr_storage> new_csr_storage(element_type type) {
+DANUBE_COLD std::shared_ptr<csr_storage> new_csr_storage(element_type type) {
   csr_arrays none;
   none.type = type;
-  return std::make_shared<csr_storage>(none);
+  return scheduler::make_attachment<csr_storage>(none);
 }
 
 /// The matrix in its quickest form for the products of one solve, during which it does not change.
-DANUBE_OUTLINE std::shared_ptr<const csr_storage> packed_for_solve(std::shared_ptr<const csr_storage> matrix) {
-  if (matrix->is_shared()) matrix = std::make_shared<csr_storage>(matrix->arrays(), matrix->structure());
+DANUBE_COLD std::shared_ptr<const csr_storage> packed_for_solve(std::shared_ptr<const csr_storage> matrix) {
+  if (matrix->is_shared())
+    scheduler::make_attachment<const csr_storage>(matrix->arrays(), matrix->structure()).swap(matrix);
   matrix->pack();
   return matrix;
 }

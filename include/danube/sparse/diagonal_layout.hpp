@@ -212,7 +212,7 @@ class diagonal_packer {
   DANUBE_COLD std::shared_ptr<scheduler::row_loop> loop(cl_uint broken, const backend::mem_handle& lower,
                                                         const backend::mem_handle& upper) const {
     const bool mirrors = broken != 3;
-    auto rows = std::make_shared<scheduler::row_loop>(mirrors ? "upper diagonals" : "diagonals");
+    auto rows = scheduler::make_attachment<scheduler::row_loop>(mirrors ? "upper diagonals" : "diagonals");
     const auto distance = [](int d) { return text("distances$0.s$1", {d / 4, d % 4}); };
     std::string terms;
     for (int d = 0; d < count_; ++d) {

@@ -23,15 +23,11 @@ inline constexpr bool is_map_rows_v<Host, std::void_t<typename Host::value_type:
 /// The matrix has at least `least_cols` columns.
 template <class T, class MapRows>
 host_csr<T> csr_from_maps(const MapRows& maps, std::size_t least_cols) {
-  host_csr<T> A;
-  A.rows = maps.size();
-  A.cols = least_cols;
   std::size_t count = 0;
   for (const auto& row : maps) count += row.size();
-  require_sparse_sizes(A.rows, A.cols, count);
-  A.offsets.resize(A.rows + 1);
-  A.columns.resize(count);
-  A.values.resize(count);
+  require_sparse_sizes(maps.size(), least_cols, count);
+  host_csr<T> A{maps.size(), least_cols, std::vector<unsigned>(maps.size() + 1), std::vector<unsigned>(count),
+                std::vector<T>(count)};
   std::size_t i = 0, k = 0;
   for (const auto& row : maps) {
     for (const auto& [j, value] : row) {

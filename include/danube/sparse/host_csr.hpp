@@ -58,8 +58,8 @@ host_csr<T> download_csr(const csr_arrays& A) {
   return host;
 }
 
-DANUBE_OUTLINE csr_arrays upload_csr(element_type type, const void* offsets, const void* columns, const void* values,
-                                     std::size_t rows, std::size_t cols, std::size_t nnz, const context& ctx) {
+DANUBE_COLD csr_arrays upload_csr(element_type type, const void* offsets, const void* columns, const void* values,
+                                  std::size_t rows, std::size_t cols, std::size_t nnz, const context& ctx) {
   csr_arrays A = allocate_csr(type, rows, cols, nnz, ctx);
   backend::memory_write(A.offsets, 0, A.offsets.raw_size(), offsets);
   backend::memory_write(A.columns, 0, A.columns.raw_size(), columns);

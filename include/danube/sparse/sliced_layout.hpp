@@ -140,7 +140,7 @@ DANUBE_COLD std::shared_ptr<scheduler::row_loop> sliced_loop(const csr_arrays& A
   const backend::mem_handle codes = backend::allocate(code_bytes, ctx), values = backend::allocate(value_bytes, ctx);
   launch(ctx, sliced_packing, "fill_slices", A.type, windows,
          {A.offsets, A.columns, A.values, run, described, starts.memory, pages, codes, values});
-  auto loop = std::make_shared<scheduler::row_loop>(run > 1 ? "sorted slices of blocks" : "sorted slices");
+  auto loop = scheduler::make_attachment<scheduler::row_loop>(run > 1 ? "sorted slices of blocks" : "sorted slices");
   const std::size_t at_a_time = (run > 1 ? 72 : 32) / (size_of(A.type) < 4 ? 4 : size_of(A.type)) / run;
   loop->set_source(text(sliced_loop_source, {run, at_a_time > 0 ? at_a_time : 1, unpaged > 0}));
   loop->add_buffer(element_type::u16, "described", described);

@@ -6,6 +6,8 @@
 #include <cstdint>
 #include <type_traits>
 
+#include "danube/support/attributes.hpp"
+
 namespace danube {
 
 using vcl_size_t = std::size_t;
@@ -50,7 +52,7 @@ constexpr T convert(const Value& value) {
 enum class element_type : std::uint8_t { i8, u8, i16, u16, i32, u32, i64, u64, f32, f64, c32, c64 };
 
 template <class T>
-constexpr element_type element_type_of() {
+DANUBE_TRIVIAL constexpr element_type element_type_of() {
   using real = real_t<T>;
   if constexpr (std::is_same_v<real, float>) {
     return is_complex_v<T> ? element_type::c32 : element_type::f32;
@@ -66,10 +68,12 @@ constexpr element_type element_type_of() {
   }
 }
 
-constexpr bool is_integer(element_type type) { return type < element_type::f32; }
-constexpr bool is_complex(element_type type) { return type >= element_type::c32; }
+DANUBE_TRIVIAL constexpr bool is_integer(element_type type) { return type < element_type::f32; }
+DANUBE_TRIVIAL constexpr bool is_complex(element_type type) { return type >= element_type::c32; }
 constexpr bool is_unsigned(element_type type) { return is_integer(type) && static_cast<int>(type) % 2 == 1; }
-constexpr bool needs_double(element_type type) { return type == element_type::f64 || type == element_type::c64; }
+DANUBE_TRIVIAL constexpr bool needs_double(element_type type) {
+  return type == element_type::f64 || type == element_type::c64;
+}
 
 constexpr element_type real_type(element_type type) {
   return is_complex(type) ? static_cast<element_type>(static_cast<int>(type) - 2) : type;

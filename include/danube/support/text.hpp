@@ -14,11 +14,12 @@ namespace danube::detail {
 /// A string or an integer to be written into a hole. It refers to the string and must not outlive it.
 class text_piece {
  public:
-  text_piece(const char* chars) : chars_(chars), length_(std::string_view::npos) {}
-  text_piece(std::string_view chars) : chars_(chars.empty() ? "" : chars.data()), length_(chars.size()) {}
-  text_piece(const std::string& chars) : chars_(chars.data()), length_(chars.size()) {}
+  DANUBE_TRIVIAL text_piece(const char* chars) : chars_(chars), length_(std::string_view::npos) {}
+  DANUBE_TRIVIAL text_piece(std::string_view chars)
+      : chars_(chars.empty() ? "" : chars.data()), length_(chars.size()) {}
+  DANUBE_TRIVIAL text_piece(const std::string& chars) : chars_(chars.data()), length_(chars.size()) {}
   template <class Integer, std::enable_if_t<std::is_integral_v<Integer>, int> = 0>
-  text_piece(Integer number)
+  DANUBE_TRIVIAL text_piece(Integer number)
       : length_(static_cast<unsigned long long>(number)), is_signed_(std::is_signed_v<Integer>) {}
 
   DANUBE_COLD void append_to(std::string& out) const {
