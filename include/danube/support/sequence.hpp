@@ -35,6 +35,7 @@ class sequence {
     static_assert(std::is_nothrow_move_constructible_v<T>);
     if (size_ == capacity_) {
       const std::size_t count = size_, capacity = 2 * count + 8;
+      // NOLINTNEXTLINE(bugprone-sizeof-expression): T may be a pointer
       T* const larger = static_cast<T*>(::operator new(capacity * sizeof(T)));
       for (std::size_t i = 0; i < count; ++i) new (larger + i) T(std::move(items_[i]));
       if (items_ != nullptr) release();
