@@ -14,12 +14,32 @@
 DANUBE_COLD_BEGIN
 namespace danube::detail {
 
+inline constexpr device_specific::program_source index_search{R"cl(
+// The first position from `low` to before `high` whose index is at least `wanted`, or else `high`.
+static long first_at_least(global const uint* indices, long low, long high, long wanted) {
+  ROLLED while (low < high) {
+    const long middle = (low + high) / 2;
+    if (indices[middle] < wanted) low = middle + 1; else high = middle;
+  }
+  return low;
+})cl"};
+
 inline constexpr device_specific::program_source assembly_kernels{R"cl(
 #define RUN 32
 #define COLUMN(key) (uint)((key) >> 32)
 
-KERNEL write_row_ids(global const uint* offsets, long rows, global uint* row_ids) {
+// A GPU's group takes 8 stretches of entries, and searches for each entry among the rows of its stretch only.
+KERNEL write_row_ids(global const uint* offsets, long rows, long count, global uint* row_ids) {
+#if CPU_SHAPE
   FOR_EACH(i, rows) for (long k = offsets[i], end = offsets[i + 1]; k < end; ++k) row_ids[k] = (uint)i;
+#else
+  local uint bounds[9];
+  const long first = GROUP_ID * 8 * GROUP;
+  for (int s = ITEM; s <= 8; s += GROUP) bounds[s] = (uint)first_at_least(offsets, 0, rows, first + s * GROUP + 1);
+  SYNC;
+  for (long s = 0, k = first + ITEM; s < 8 && k < count; ++s, k += GROUP)
+    row_ids[k] = (uint)first_at_least(offsets, bounds[s], bounds[s + 1], k + 1) - 1;
+#endif
 }
 
 // Gives each entry a place within its row. `facts` gets the complement of the first bad entry, and the longest row.
@@ -91,7 +111,8 @@ KERNEL add_duplicates(global const uint* offsets, long rows, long count, global 
     new_columns[place[k]] = COLUMN(keys[k]);
     new_values[place[k]] = total;
   }
-})cl"};
+})cl",
+                                                                  &index_search};
 
 DANUBE_COLD csr_arrays empty_csr(element_type type, std::size_t rows, std::size_t cols, std::size_t room,
                                  const context& ctx) {
@@ -117,8 +138,10 @@ DANUBE_COLD backend::mem_handle row_ids_of(const csr_arrays& A, std::size_t entr
   using namespace device_specific;
   backend::mem_handle ids = backend::allocate(4 * entries, A.context());
   if (entries == 0) return ids;
-  launch(A.context(), assembly_kernels, "write_row_ids", A.type, profile_of(A.context()).groups_for(A.rows),
-         {A.offsets, as_long(A.rows), ids});
+  const profile device = profile_of(A.context());
+  launch(A.context(), assembly_kernels, "write_row_ids", A.type,
+         device.is_cpu() ? device.groups_for(A.rows) : divide_up(entries, 8 * device.group_size),
+         {A.offsets, as_long(A.rows), as_long(entries), ids});
   return ids;
 }
 
@@ -140,12 +163,21 @@ class keyed_entries {
     return *this;
   }
 
+  const csr_arrays& arrays() const { return A_; }
+  const backend::mem_handle& keys() const { return keys_; }
+
+  /// For each sorted key and for their end, the number of distinct entries that begin before it.
+  DANUBE_COLD backend::mem_handle distinct_places() const {
+    backend::mem_handle places = backend::allocate(4 * (A_.nnz + 1), A_.context());
+    run("mark_distinct", {row_ids_, device_specific::as_long(A_.nnz), keys_, places});
+    lengths_to_offsets(places, A_.nnz);
+    return places;
+  }
+
   /// The matrix, once the keys are sorted.
   DANUBE_COLD csr_arrays add_duplicates() const {
     using device_specific::as_long;
-    const backend::mem_handle places = backend::allocate(4 * (A_.nnz + 1), A_.context());
-    run("mark_distinct", {row_ids_, as_long(A_.nnz), keys_, places});
-    lengths_to_offsets(places, A_.nnz);
+    const backend::mem_handle places = distinct_places();
     csr_arrays result = allocate_csr(A_.type, A_.rows, A_.cols, read_index(places, A_.nnz), A_.context());
     run("add_duplicates", {A_.offsets, as_long(A_.rows), as_long(A_.nnz), keys_, places, A_.values, result.offsets,
                            result.columns, result.values});
@@ -191,12 +223,12 @@ DANUBE_COLD device_triplets upload_triplets(element_type type, const void* rows,
   return entries;
 }
 
-DANUBE_COLD csr_arrays assemble(const device_triplets& entries, std::size_t rows, std::size_t cols,
-                                const context& ctx) {
+/// There is at least one entry.
+DANUBE_COLD keyed_entries sorted_triplets(const device_triplets& entries, std::size_t rows, std::size_t cols,
+                                          const context& ctx) {
   using namespace device_specific;
   require_sparse_sizes(rows, cols, entries.count);
   csr_arrays A = empty_csr(entries.type, rows, cols, 0, ctx);
-  if (entries.count == 0) return A;
   const profile device = profile_of(ctx);
   backend::mem_handle places = backend::allocate(4 * entries.count, ctx);
   device_counters<2> counters(ctx);
@@ -216,7 +248,13 @@ DANUBE_COLD csr_arrays assemble(const device_triplets& entries, std::size_t rows
   places = {};
   A.nnz = entries.count;
   A.values = entries.values;
-  return keyed_entries(A, std::move(keys)).sort(facts[1]).add_duplicates();
+  return keyed_entries(A, std::move(keys)).sort(facts[1]);
+}
+
+DANUBE_COLD csr_arrays assemble(const device_triplets& entries, std::size_t rows, std::size_t cols,
+                                const context& ctx) {
+  if (entries.count == 0) return empty_csr(entries.type, rows, cols, 0, ctx);
+  return sorted_triplets(entries, rows, cols, ctx).add_duplicates();
 }
 
 }  // namespace danube::detail

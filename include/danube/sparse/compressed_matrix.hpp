@@ -87,6 +87,16 @@ class compressed_matrix : public detail::sparse_matrix<T> {
         context()));
   }
 
+  /// Replaces the `nnz()` values, in the order of the CSR arrays, and keeps the pattern and what is known of it.
+  void set_values(const T* values) { backend::memory_write(arrays().values, 0, sizeof(T) * nnz(), values); }
+
+  template <class X, detail::require_rank<X, 1> = 0>
+  void set_values(const X& values) {
+    detail::assign_view(detail::checked_view(arrays().values, type, scheduler::shape::of_vector(nnz()), {0, 1, 0}),
+                        detail::tree_for<T>(values));
+    storage().values_have_changed();
+  }
+
   size_type size1() const { return arrays().rows; }
   size_type size2() const { return arrays().cols; }
   size_type nnz() const { return arrays().nnz; }
@@ -163,6 +173,11 @@ class compressed_matrix : public detail::sparse_matrix<T> {
 
   /// Takes arrays that nobody else holds.
   void assign(const detail::csr_arrays& fresh) { storage().check_and_reset(fresh); }
+
+  /// The same for ordered arrays whose structure is known.
+  void assign(const detail::csr_arrays& fresh, const detail::csr_structure& structure) {
+    storage().reset(fresh, structure);
+  }
 
   DANUBE_TRIVIAL scheduler::tree times(scheduler::tree x) const {
     return detail::sparse_product(shared_storage(), arrays().extent(), context(), std::move(x));

@@ -35,8 +35,9 @@ class csr_storage : public scheduler::sparse_operand {
     arrays_ = std::move(arrays);
     structure_ = structure;
     structure_is_known_ = true;
-    is_shared_ = shared;
+    is_shared_ = pattern_is_shared_ = shared;
     forget_layout();
+    derived_[0] = derived_[1] = nullptr;
   }
 
   /// Takes arrays in any order, or throws and changes nothing.
@@ -50,9 +51,27 @@ class csr_storage : public scheduler::sparse_operand {
   DANUBE_COLD csr_arrays& hand_out(bool structure_too) {
     const lock guard(mutex_);
     is_shared_ = true;
+    pattern_is_shared_ = pattern_is_shared_ || structure_too;
     structure_is_known_ = structure_is_known_ && !structure_too;
     forget_layout();
     return arrays_;
+  }
+
+  /// To be called when a kernel has written to the values.
+  DANUBE_OUTLINE void values_have_changed() {
+    const lock guard(mutex_);
+    forget_layout();
+    derived_[1] = nullptr;
+  }
+
+  /// The one `Cache` for what follows from the pattern alone or from the values too. It is new after each change.
+  template <class Cache>
+  std::shared_ptr<Cache> cache(bool of_values) const {
+    const lock guard(mutex_);
+    if (std::exchange(derived_writes_, arrays_.values.writes()) != arrays_.values.writes()) derived_[1] = nullptr;
+    std::shared_ptr<void>& held = derived_[of_values ? 1 : 0];
+    if (!held || (of_values ? is_shared_ : pattern_is_shared_)) held = std::make_shared<Cache>();
+    return std::static_pointer_cast<Cache>(held);
   }
 
   DANUBE_COLD bool is_shared() const {
@@ -152,7 +171,9 @@ class csr_storage : public scheduler::sparse_operand {
   mutable std::mutex mutex_;
   mutable csr_structure structure_;
   mutable bool structure_is_known_ = true;
-  bool is_shared_ = false;
+  bool is_shared_ = false, pattern_is_shared_ = false;
+  mutable std::shared_ptr<void> derived_[2];
+  mutable std::uint64_t derived_writes_ = 0;
   mutable loop_pointer loop_;
   mutable unsigned products_ = 0;
   mutable std::uint64_t value_writes_ = 0, index_writes_ = 0;
