@@ -93,7 +93,7 @@ class kernel_arguments {
       const scheduler::node& from = *plan.origin[i];
       if (step.code == op::view || step.code == op::store) {
         step.buffer = bind_buffer(from.value.memory);
-        add("long", "offset", as_long(from.value.at.offset), i);
+        add("long", "offset", as_long(from.value.at.offset * size_of(step.type)), i);
       } else if (step.code == op::index) {
         add("long", "offset", as_long(from.value.at.offset), i);
       } else if (step.code == op::constant) {

@@ -53,9 +53,9 @@ struct tiling {
       cut_for_gpu(walk, device, crosses_lines);
     }
     takes_ticket = device.has_device_fence();
-    if (has_product && has_epilogue && !device.is_cpu()) cut_into_chunks(device);
     if (groups > tiles) groups = tiles;
     if (has_epilogue && groups > max_partials) groups = max_partials;
+    if (has_product && has_epilogue && !device.is_cpu()) cut_into_chunks(device);
     if (groups == 0) groups = 1;
   }
 
@@ -63,9 +63,9 @@ struct tiling {
   // A product must sweep the matrix once, in order, to find its neighbours' entries in the cache. How many of its
   // groups are resident is unknown, so there are many short ones, which cannot afford a ticket each.
   void cut_into_chunks(const profile& device) {
-    chunk = tiles > max_partials / 2 ? divide_up(tiles, max_partials / 2) : 1;
+    chunk = 1 + tiles / 8192;
     groups = divide_up(tiles, chunk);
-    takes_ticket = takes_ticket && groups <= device.resident_groups();
+    takes_ticket = takes_ticket && groups <= device.resident_groups() && groups <= max_partials;
   }
 
   void cut_for_cpu(const traversal& walk, const profile& device, bool has_product) {

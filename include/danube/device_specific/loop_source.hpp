@@ -22,7 +22,6 @@ inline constexpr const char* lane_source = R"cl(
 #define I (first + lane)
 #define ANY_LANE for (int lane = 0; lane < live; ++lane)
 #define EACH_LANE INDEPENDENT ANY_LANE
-#define THEN
 #define HELD 0
 #define HELD_LANES 1
 #define KEPT lane
@@ -36,27 +35,33 @@ inline constexpr const char* lane_source = R"cl(
 #define TILE const long first = tile * LANES; const int live = (int)min(size - first, (long)LANES);
 #endif
 #else
+// Keeps the compiler from spending registers on counters for a loop that most groups run once.
+static long opaque(long value) {
+#if NVIDIA_SHAPE
+  asm volatile("" : "+l"(value));
+#endif
+  return value;
+}
 #if $3
-#define EACH_TILE ROLLED for (long tile = GROUP_ID * chunk, end = min(tile + chunk, tiles); tile < end; ++tile)
+#define EACH_TILE ROLLED for (long turn = GROUP_ID * chunk, end = min(turn + chunk, tiles); turn < end; ++turn)
 #else
-#define EACH_TILE FOR_EACH_TILE(tile, tiles)
+#define EACH_TILE FOR_EACH_TILE(turn, tiles)
 #endif
 #if HAS_LINES
 #define I first
 #define J (line + lane * (GROUP >> shift))
 #define LIVE (I < size && J < lines)
 #define TILE \
-  const long across = ((size - 1) >> shift) + 1, down = tile / across; \
+  const long tile = opaque(turn), across = ((size - 1) >> shift) + 1, down = tile / across; \
   const long first = ((tile - down * across) << shift) + (ITEM & ((1 << shift) - 1)); \
   const long line = down * (GROUP >> shift) * LANES + (ITEM >> shift);
 #else
 #define I (first + lane * GROUP)
 #define LIVE (I < size)
-#define TILE const long first = tile * (GROUP * LANES) + ITEM;
+#define TILE const long tile = opaque(turn), first = tile * (GROUP * LANES) + ITEM;
 #endif
 #define EACH_LANE UNROLL for (int lane = 0; lane < LANES; ++lane) if (LIVE)
 #define ANY_LANE EACH_LANE
-#define THEN } EACH_LANE {
 #define HELD lane
 #define HELD_LANES LANES
 #define KEPT 0
@@ -74,6 +79,7 @@ class loop_source {
                                 bool has_epilogue, bool has_chunks) {
     mark_needed();
     for (int value = 0; value < plan_.used.count; ++value) place(value);
+    if (plan_.guard != kernel_plan::refused) detail::append(prologue_, "  if (v_$0 == 0) return;\n", {plan_.guard});
     std::string out = prelude(ctx);
     detail::append(out, lane_source, {lanes, walk_.has_lines, cpu_tile_lines, has_chunks});
     out += values_.functions.source();
@@ -83,7 +89,9 @@ class loop_source {
     if (has_epilogue) out += "  local totals shared[SHARED_TOTALS];\n  local int is_last;\n";
     detail::append(out, "$0$1$2", {values_.pointers(), prologue_, reductions_.accumulators});
     if (plan_.used.has_loop) {
-      detail::append(out, "  EACH_TILE { TILE {\n$0  EACH_LANE {\n$1  THEN\n$2  }\n  } }\n", {tile_, loads_, loop_});
+      const char* cpu_order = "  EACH_TILE { TILE {\n$0$1  EACH_LANE {\n$2$3  }\n  } }\n";
+      const char* gpu_order = "  EACH_TILE { TILE {\n$0  EACH_LANE {\n$2  }\n$1  EACH_LANE {\n$3  }\n  } }\n";
+      detail::append(out, profile_of(ctx).is_cpu() ? cpu_order : gpu_order, {held_, products_, loads_, loop_});
     }
     if (has_epilogue) {
       detail::append(out, "$0  if (ITEM != 0) return;\n$1$2$3",
@@ -122,11 +130,10 @@ class loop_source {
       reductions_.add(plan_, value, values_.variable(step.operands[0]), loop_);
     } else if (step.when != stage::loop) {
       values_.define(needed_[value] ? prologue_ : epilogue_, value);
-      if (value == plan_.guard) detail::append(prologue_, "  if (v_$0 == 0) return;\n", {value});
     } else if (!needed_[value]) {
       return;
     } else if (step.code == op::view) {
-      detail::append(tile_, "  $0 v_$1[HELD_LANES];\n", {opencl_name(step.type), value});
+      detail::append(held_, "  $0 v_$1[HELD_LANES];\n", {opencl_name(step.type), value});
       detail::append(loads_, "  v_$0[HELD] = $1;\n", {value, values_.entry(value, "I")});
     } else if (step.code == op::sparse_product) {
       place_product(value);
@@ -139,12 +146,12 @@ class loop_source {
     const instruction& step = plan_.code[value];
     const scheduler::row_loop& rows = kernel_plan::loop_of(*plan_.origin[value]);
     if (rows.local_bytes > local_bytes_) local_bytes_ = rows.local_bytes;
-    detail::append(tile_, "  $0 v_$1[LANES];\n  {\n$2#define sum v_$1\n#define X(j) $3\n",
+    detail::append(products_, "  $0 v_$1[LANES];\n  {\n$2#define sum v_$1\n#define X(j) $3\n",
                    {opencl_name(step.type), value, type_macros(step.type, values_.functions),
                     values_.from_memory(step.operands[0], "j")});
     for (const auto& given : rows.parameters)
-      detail::append(tile_, "  $0 $1 = $1_$2;\n", {given.type, given.name, value});
-    detail::append(tile_, "$0\n#undef X\n#undef sum\n$1  }\n", {rows.source, end_of_type_macros});
+      detail::append(products_, "  $0 $1 = $1_$2;\n", {given.type, given.name, value});
+    detail::append(products_, "$0\n#undef X\n#undef sum\n$1  }\n", {rows.source, end_of_type_macros});
   }
 
   const kernel_plan& plan_;
@@ -153,7 +160,7 @@ class loop_source {
   reduction_source reductions_;
   bool needed_[kernel_plan::capacity] = {};
   std::size_t local_bytes_ = 0;
-  std::string prologue_, tile_, loads_, loop_, epilogue_, scalar_stores_;
+  std::string prologue_, held_, products_, loads_, loop_, epilogue_, scalar_stores_;
 };
 
 }  // namespace danube::device_specific

@@ -52,7 +52,7 @@ inline constexpr const char* totals_source = R"cl(
 #define DOUBLE_DOWN 0x1p-600
 typedef struct { $0 } fields;
 #define WORDS ((int)((sizeof(fields) + 7) / 8))
-#define BATCH (WORDS > 2 ? 1 : 4)
+#define BATCH (WORDS > 2 ? 2 : 8 / WORDS)
 typedef union { fields of; ulong word[WORDS]; } totals;
 static totals no_totals(void) { totals a; UNROLL for (int w = 0; w < WORDS; ++w) a.word[w] = 0; $1 return a; }
 static totals merged(totals a, totals b) { $2 return a; }

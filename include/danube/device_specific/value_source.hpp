@@ -26,7 +26,7 @@ class value_source {
     for (int i = 0; i < plan_.used.count; ++i) {
       const instruction& step = plan_.code[i];
       if (step.code != scheduler::op::view && step.code != scheduler::op::store) continue;
-      detail::append(text, "  global $0* const at_$1 = (global $0*)buffer_$2 + offset_$1;\n",
+      detail::append(text, "  global $0* const at_$1 = (global $0*)(buffer_$2 + offset_$1);\n",
                      {opencl_name(step.type), i, step.buffer});
     }
     return text;

@@ -7,7 +7,7 @@
 #include <string>
 
 #include "danube/scheduler/row_loop.hpp"
-#include "danube/sparse/csr_arrays.hpp"
+#include "danube/sparse/csr_layout.hpp"
 
 DANUBE_COLD_BEGIN
 namespace danube::detail {
@@ -234,7 +234,7 @@ class diagonal_packer {
     rows->add_buffer(A_.type, "upper", upper);
     if (!mirrors) rows->add_buffer(A_.type, "lower", lower);
     rows->packed_bytes = upper.raw_size() + (mirrors ? 0 : lower.raw_size());
-    rows->gathered_vectors = device_.is_cpu() && count_ > 9 ? 1 : 2;
+    rows->gathered_vectors = count_ > 9 && A_.nnz >= launch_bound_entries ? 1 : 2;
     return rows;
   }
 
