@@ -38,7 +38,10 @@ danube_forward(
 
 # Sparse matrices, solvers and preconditioners
 danube_forward(compressed_matrix.hpp linalg/sparse_matrix_operations.hpp TO ${sparse})
+danube_forward(linalg/bicgstab.hpp TO ${vectors} solvers/bicgstab.hpp)
 danube_forward(linalg/cg.hpp TO ${vectors} solvers/cg.hpp)
+danube_forward(linalg/gmres.hpp TO ${vectors} solvers/gmres.hpp)
+danube_forward(linalg/mixed_precision_cg.hpp TO ${sparse} solvers/refinement.hpp)
 danube_forward(linalg/jacobi_precond.hpp TO ${sparse} preconditioners/jacobi.hpp)
 
 # Files and tools

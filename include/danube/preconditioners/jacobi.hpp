@@ -55,7 +55,12 @@ csr_arrays csr_of(const Matrix& A) {
 
 namespace linalg {
 
-struct jacobi_tag {};
+struct jacobi_tag {
+  /// Divides by the magnitudes of the diagonal, which gives MINRES the definite preconditioner that it needs.
+  static jacobi_tag absolute() { return {true}; }
+
+  bool takes_magnitudes = false;
+};
 
 /// Throws `zero_on_diagonal_exception`, naming the row, if a diagonal entry is zero or missing.
 template <class Matrix>
@@ -63,10 +68,13 @@ class jacobi_precond {
   using T = typename danube::detail::matrix_element<Matrix>::type;
 
  public:
-  explicit jacobi_precond(const Matrix& A, const jacobi_tag& /*tag*/ = {}) { update(A); }
+  explicit jacobi_precond(const Matrix& A, const jacobi_tag& tag = {}) : tag_(tag) { update(A); }
 
   /// Takes the diagonal of a new matrix.
-  void update(const Matrix& A) { diagonal_.own(danube::detail::nonzero_diagonal(danube::detail::csr_of(A))); }
+  void update(const Matrix& A) {
+    diagonal_.own(danube::detail::nonzero_diagonal(danube::detail::csr_of(A)));
+    if (tag_.takes_magnitudes) diagonal_ = element_abs(diagonal_);
+  }
 
   template <class X>
   auto applied_to(const X& r) const {
@@ -83,6 +91,7 @@ class jacobi_precond {
   }
 
  private:
+  jacobi_tag tag_;
   vector<T> diagonal_;
 };
 

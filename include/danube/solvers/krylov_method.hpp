@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <limits>
 
 #include "danube/solvers/linear_map.hpp"
 #include "danube/solvers/stopping_test.hpp"
@@ -9,46 +10,71 @@
 DANUBE_COLD_BEGIN
 namespace danube::detail {
 
-/// What a method works with.
+/// The system to solve.
 template <class T>
-struct solve_setting {
+struct linear_system {
   const linear_map<T>& A;
-  const linear_map<T>& M;  ///< Applies the inverse of the preconditioner.
-  const stopping_test<real_t<T>>& stop;
-  workspace& memory;
-  /// The residual when a cycle starts; the method may overwrite it.
-  vector<T>& r;
-
-  vector<T> new_vector() const { return memory.new_vector<T>(r.size()); }
-  scalar<T> new_scalar() const { return memory.new_scalar<T>(); }
-  scalar<real_t<T>> new_real() const { return memory.new_scalar<real_t<T>>(); }
+  const linear_map<T>& transposed;  ///< Of A; set only for a least-squares method.
+  const linear_map<T>& M;           ///< Applies the inverse of the preconditioner.
+  danube::context context;
+  std::size_t rows, unknowns;
 };
 
 template <class T>
 class krylov_method {
  public:
+  using real = real_t<T>;
+  using state = typename stopping_test<real>::state;
   using correction_type = expression_t<T, 1, op_add>;
 
-  krylov_method() = default;
+  krylov_method(const linear_system<T>& system, workspace& memory)
+      : system_(system), memory_(memory), stop_(memory), r_(memory.new_vector<T>(system.rows)) {}
   krylov_method(const krylov_method&) = delete;
   krylov_method& operator=(const krylov_method&) = delete;
   virtual ~krylov_method() = default;
 
-  /// Begins a cycle on the residual divided by `scale`, which brings its norm near 1 whatever the system's units.
-  virtual void start(real_t<T> scale) = 0;
+  /// Where the loop puts the residual before a cycle.
+  vector<T>& residual() { return r_; }
+
+  /// Begins a cycle on the residual times `shrink`, which brings its norm near 1 whatever the system's units.
+  virtual void start(real shrink, const state& first) = 0;
   /// Enqueues the iteration with this number, counted from 0 in each cycle.
   virtual void iterate(std::size_t iteration) = 0;
+  /// Waits for the iterations so far.
+  virtual state look() { return stop_.read(); }
   /// The solution d after the iterations that were counted.
   virtual correction_type correction(std::size_t iterations) = 0;
 
+  /// What must fall below the tolerance times the norm of b: for a square system, the norm of the residual.
+  virtual real distance(real residual_norm, real /*b_norm*/) { return residual_norm; }
   /// The most iterations before a restart.
   virtual std::size_t cycle_length() const { return SIZE_MAX; }
+  /// The most by which one cycle should try to reduce the residual.
+  virtual double best_reduction() const { return std::numeric_limits<real>::epsilon(); }
   /// Whether `correction` is cheap enough to show to a monitor within a cycle.
   virtual bool has_iterates() const { return true; }
-  /// Whether a cycle that has long made no progress never will.
-  virtual bool is_hopeless(std::size_t /*iterations*/) { return false; }
+  /// Whether the cycle, which has made no progress in its last `stalled` iterations, is in vain.
+  virtual bool is_hopeless(std::size_t /*iterations*/, std::size_t /*stalled*/) { return false; }
   /// Whether a fresh start may get past a breakdown.
   virtual bool recovers_from_breakdown() const { return true; }
+
+ protected:
+  vector<T> new_vector() const { return memory_.new_vector<T>(system_.unknowns); }
+  scalar<T> new_scalar() const { return memory_.new_scalar<T>(); }
+  scalar<real> new_real() const { return memory_.new_scalar<real>(); }
+
+  /// Room for the preconditioner's image of x, which without one is x itself.
+  vector<T> image_of(const vector<T>& x) const {
+    return system_.M.is_identity() ? vector<T>(x.as_view()) : new_vector();
+  }
+  void precondition(steps& list, vector<T>& image, const vector<T>& x) const {
+    if (!system_.M.is_identity()) list.add(let(image) = system_.M(x));
+  }
+
+  const linear_system<T>& system_;
+  workspace& memory_;
+  const stopping_test<real> stop_;
+  vector<T> r_;
 };
 
 }  // namespace danube::detail

@@ -46,11 +46,6 @@ class applied_in_place : public user_computation<T> {
   const Preconditioner& preconditioner_;
 };
 
-template <class X>
-inline constexpr bool is_compressed_v = false;
-template <class T, unsigned int Alignment>
-inline constexpr bool is_compressed_v<compressed_matrix<T, Alignment>> = true;
-
 /// Refers to its matrix or preconditioner, which must outlive it.
 template <class T>
 class linear_map {
@@ -60,10 +55,12 @@ class linear_map {
  public:
   /// The identity.
   linear_map() = default;
+  using function = tree (*)(const void* held, const tree& x);
+  linear_map(const void* held, function apply, bool is_opaque) : held_(held), apply_(apply), is_opaque_(is_opaque) {}
 
   template <class Matrix>
   static linear_map of_matrix(const Matrix& A) {
-    if constexpr (is_compressed_v<Matrix>) {
+    if constexpr (is_sparse_v<Matrix>) {
       static_assert(std::is_same_v<typename Matrix::cpu_value_type, T>,
                     "the matrix and the right side differ in element type");
       return of_storage(packed_for_solve(A.shared_storage()));
@@ -110,11 +107,10 @@ class linear_map {
     return lazy_vector(applied_to(x.as_tree()));
   }
 
+  /// The sparse matrix behind the map, or null.
+  const csr_storage* storage() const { return storage_.get(); }
+
  private:
-  using function = tree (*)(const void*, const tree&);
-
-  linear_map(const void* held, function apply, bool is_opaque) : held_(held), apply_(apply), is_opaque_(is_opaque) {}
-
   DANUBE_COLD tree applied_to(const tree& x) const {
     if (storage_) return sparse_product(storage_, storage_->arrays().extent(), storage_->arrays().context(), x);
     return apply_ != nullptr ? apply_(held_, x) : x;

@@ -39,8 +39,9 @@ Vector from_device(vector<T>&& x) {
   }
 }
 
-DANUBE_COLD void require_square_system(std::size_t rows, std::size_t cols, std::size_t right_side) {
-  if (rows != cols) fail<std::invalid_argument>("this solver needs a square matrix, not one of $0 x $1", {rows, cols});
+DANUBE_OUTLINE void require_system(std::size_t rows, std::size_t cols, std::size_t right_side, bool any_shape) {
+  if (rows != cols && !any_shape)
+    fail<std::invalid_argument>("this solver needs a square matrix, not one of $0 x $1; LSQR takes any", {rows, cols});
   if (rows != right_side)
     scheduler::fail_shapes("solve", scheduler::shape::of_matrix(rows, cols), scheduler::shape::of_vector(right_side));
 }
@@ -116,7 +117,7 @@ class iterative_solver : danube::detail::solve_observer<danube::detail::number_t
   Vector operator()(const Matrix& A, const RightSide& b, const Preconditioner& M = {}) const {
     using namespace danube::detail;
     if constexpr (is_host_matrix_v<Matrix, T>) {
-      compressed_matrix<T> uploaded(0, traits::size1(A), context_for(b, b));
+      compressed_matrix<T> uploaded(0, Tag::is_least_squares ? 0 : traits::size1(A), context_for(b, b));
       danube::copy(A, uploaded);
       return (*this)(uploaded, b, M);
     } else if constexpr (!is_operand_v<Vector> && !is_lazy_v<Preconditioner, T> &&
@@ -147,26 +148,27 @@ class iterative_solver : danube::detail::solve_observer<danube::detail::number_t
     const auto rows = static_cast<std::size_t>(A.size1());
     std::size_t cols = rows;
     if constexpr (has_two_sizes_v<Matrix>) cols = static_cast<std::size_t>(A.size2());
-    require_square_system(rows, cols, b.size());
-    return from_device<Vector>(run_method(linear_map<T>::of_matrix(A), b, linear_map<T>::of_preconditioner(M)));
+    require_system(rows, cols, b.size(), Tag::is_least_squares);
+    const linear_map<T> map = linear_map<T>::of_matrix(A), preconditioner = linear_map<T>::of_preconditioner(M);
+    if constexpr (Tag::is_least_squares) {
+      return from_device<Vector>(
+          run_method({map, Tag::template transposed<T>(A), preconditioner, b.context(), rows, cols}, b));
+    } else {
+      return from_device<Vector>(run_method({map, map, preconditioner, b.context(), rows, cols}, b));
+    }
   }
 
-  DANUBE_COLD vector<T> run_method(const danube::detail::linear_map<T>& A, const vector<T>& b,
-                                   const danube::detail::linear_map<T>& M) const {
-    vector<T> x(b.size(), b.context());
-    if (!guess_.empty()) {
-      require_same_shape("the initial guess", guess_.as_view().extent, x.as_view().extent);
-      backend::memory_copy(guess_.handle(), x.handle(), 0, 0, x.size() * sizeof(T));
-    }
+  vector<T> run_method(const danube::detail::linear_system<T>& system, const vector<T>& b) const {
+    vector<T> x(system.unknowns, system.context);
+    if (!guess_.empty()) require_same_shape("the initial guess", guess_.as_view().extent, x.as_view().extent);
     history_.clear();
     if (b.empty()) {
       tag_.report(solver_status::converged, 0, 0);
       return x;
     }
-    memory_.restart(b.context(), A.is_opaque() || M.is_opaque());
-    danube::detail::solver_loop<T> loop(A, M, b, tag_, memory_, *this);
-    typename Tag::template method<T> method(loop.setting, tag_);
-    loop.run(method, x);
+    memory_.restart(system.context, system.A.is_opaque() || system.M.is_opaque());
+    typename Tag::template method<T> method(system, memory_, tag_);
+    danube::detail::solver_loop<T>(system, b, method, tag_, memory_, *this).run(x, guess_);
     return x;
   }
 

@@ -35,51 +35,51 @@ class solver_loop {
   using state = typename stopping_test<real>::state;
 
  public:
-  DANUBE_COLD solver_loop(const linear_map<T>& A, const linear_map<T>& M, const vector_base<T>& b,
-                          const linalg::solver_tag& tag, workspace& memory, const solve_observer<T>& observer)
-      : b_(b),
-        tag_(tag),
-        observer_(observer),
-        stop_(memory),
-        norms_(memory.new_vector<real>(2)),
-        r_(memory.new_vector<T>(b.size())),
-        setting{A, M, stop_, memory, r_} {}
+  solver_loop(const linear_system<T>& system, const vector<T>& b, krylov_method<T>& method,
+              const linalg::solver_tag& tag, workspace& memory, const solve_observer<T>& observer)
+      : system_(system), b_(b), method_(method), tag_(tag), observer_(observer), norm_(memory.new_scalar<real>()) {}
 
-  /// Improves `x` and reports to the tag. If the run fails, `x` is the best iterate whose residual was computed.
-  DANUBE_COLD void run(krylov_method<T>& method, vector<T>& x) {
-    real norm = true_residual(x);
-    if (!std::isfinite(norm) || !std::isfinite(b_norm_) || b_norm_ == 0) {
-      x.clear();
-      const bool finite = std::isfinite(norm) && std::isfinite(b_norm_);
-      return tag_.report(finite ? status::converged : status::non_finite_input, 0, finite ? 0 : std::nan(""));
+  /// Solves from the guess, which may be empty, and reports to the tag. `x` comes in as zeros. If the run fails it is
+  /// the best iterate whose residual was computed.
+  void run(vector<T>& x, const vector<T>& guess) {
+    // The product with zeros also finds any entry of A that is not finite.
+    measures now = measure(x, true);
+    if (!guess.empty() && b_norm_ != 0) {
+      backend::memory_copy(guess.handle(), x.handle(), 0, 0, x.size() * sizeof(T));
+      now = measure(x);
     }
-    vector<T> best = same_memory(x);
-    real best_norm = norm;
+    if (!std::isfinite(now.norm) || !std::isfinite(b_norm_)) {
+      x.clear();
+      return tag_.report(status::non_finite_input, 0, std::nan(""));
+    }
+    scheduler::view best_x = x.as_view();
+    measures best = now;
     status verdict = tag_.max_iterations() == 0 ? status::iteration_limit : status::not_run;
-    while (verdict == status::not_run && !meets_tolerance(norm)) {
-      const real scale = scale_of(norm);
+    while (verdict == status::not_run && !meets_tolerance(now)) {
+      const real scale = scale_of(now.norm);
       const std::size_t before = iterations_;
-      const status ending = run_cycle(method, x, norm, scale);
-      vector<T> next = x + scale * method.correction(iterations_ - before);
-      const real next_norm = true_residual(next);
-      verdict = judge(method, ending, norm, next_norm);
-      // Whoever sets a limit or stops the run wants the last iterate, whose error may be lower though its residual is
+      const status ending = run_cycle(x, now, scale);
+      x.own(evaluated(corrected(x, scale, iterations_ - before), element_type_of<T>()));
+      const measures next = measure(x);
+      verdict = judge(ending, now.distance, next.distance);
+      // Whoever sets a limit or stops the run wants the last iterate: its error may be lower though its residual is
       // not.
       const bool is_wanted =
           before == 0 && (verdict == status::iteration_limit || verdict == status::stopped_by_monitor);
-      x.fast_swap(next);
-      norm = next_norm;
-      if (norm < best_norm || is_wanted) {
-        same_memory(x).fast_swap(best);
-        best_norm = norm;
+      now = next;
+      if (now.distance < best.distance || is_wanted) {
+        best_x = x.as_view();
+        best = now;
       }
     }
-    x.own(best.as_view());
-    tag_.report(meets_tolerance(best_norm) ? status::converged : verdict, iterations_, relative(best_norm));
+    x.own(best_x);
+    tag_.report(meets_tolerance(best) ? status::converged : verdict, iterations_, relative(best.norm));
   }
 
  private:
-  static vector<T> same_memory(const vector<T>& x) { return vector<T>(x.as_view()); }
+  struct measures {
+    real norm, distance;
+  };
 
   // A power of two near the norm, whose inverse is a normal number too.
   static real scale_of(real norm) {
@@ -87,64 +87,82 @@ class solver_loop {
     return std::ldexp(real{1}, std::ilogb(std::fmin(std::fmax(norm, least), 1 / least)));
   }
 
-  double relative(real norm) const { return static_cast<double>(norm) / static_cast<double>(b_norm_); }
+  double relative(real norm) const { return norm == 0 ? 0 : static_cast<double>(norm) / static_cast<double>(b_norm_); }
 
-  bool meets_tolerance(real norm) const {
-    return norm == 0 || relative(norm) < tag_.tolerance() || static_cast<double>(norm) <= tag_.abs_tolerance();
+  bool meets_tolerance(const measures& of) const {
+    return of.distance == 0 || relative(of.distance) < tag_.tolerance() ||
+           static_cast<double>(of.norm) <= tag_.abs_tolerance();
   }
 
-  DANUBE_COLD real true_residual(const vector<T>& x) {
-    scalar<real> r_norm(norms_.handle(), norms_.start()), b_norm(norms_.handle(), norms_.start() + 1);
+  measures measure(const vector<T>& x, bool is_zero = false) {
+    vector<T>& r = method_.residual();
     steps list;
-    list.add(let(r_) = b_ - setting.A(x))
-        .add(let(r_norm) = linalg::norm_2(r_))
-        .add(let(b_norm) = linalg::norm_2(b_))
-        .run();
-    real both[2] = {};
-    backend::memory_read(norms_.handle(), norms_.start() * sizeof(real), sizeof both, both);
-    b_norm_ = both[1];
-    return both[0];
+    list.add(let(r) = b_ - system_.A(x)).add(let(norm_) = linalg::norm_2(r)).run();
+    real norm = 0;
+    backend::memory_read(norm_.handle(), first_byte(norm_.as_tree()->value), sizeof norm, &norm);
+    if (is_zero) b_norm_ = norm;
+    return {norm, std::isfinite(norm) ? method_.distance(norm, b_norm_) : norm};
   }
 
-  // A cycle cannot gain more digits than the precision has. Once the true residual has denied the recurrence, cycles
-  // aim lower, to get clear of rounding, but stay short, to notice soon that they cannot.
-  double wanted_reduction(real norm) const {
+  scheduler::tree corrected(const vector<T>& x, real scale, std::size_t iterations) {
+    return (x + scale * method_.correction(iterations)).as_tree();
+  }
+
+  // Once the true residual has denied the recurrence, cycles aim lower, to get clear of rounding, but stay short, to
+  // notice soon that they cannot.
+  void choose_reduction(const measures& now) {
     const double needed =
-        std::fmax(tag_.tolerance() / relative(norm), tag_.abs_tolerance() / static_cast<double>(norm));
-    return was_denied_ ? std::fmax(needed / 4, 1e-3)
-                       : std::fmax(needed, static_cast<double>(std::numeric_limits<real>::epsilon()));
+        std::fmax(tag_.tolerance() / relative(now.distance), tag_.abs_tolerance() / static_cast<double>(now.norm));
+    reduction_ = std::fmax(was_denied_ ? std::fmax(needed / 4, 1e-3) : needed, method_.best_reduction());
+    aims_at_tolerance_ = reduction_ <= needed;
   }
 
   // Returns why the cycle ended, going by its recurrence; `not_run` if it is simply time for a restart.
-  DANUBE_COLD status run_cycle(krylov_method<T>& method, const vector<T>& x, real norm, real scale) {
+  status run_cycle(const vector<T>& x, const measures& from, real scale) {
     std::size_t length = tag_.max_iterations() - iterations_;
-    for (const std::size_t bound : {method.cycle_length(), stopping_test<real>::longest_cycle})
-      length = bound < length ? bound : length;
+    if (method_.cycle_length() < length) length = method_.cycle_length();
+    if (stopping_test<real>::longest_cycle < length) length = stopping_test<real>::longest_cycle;
     const std::size_t before = iterations_;
-    state now = stop_.start(norm / scale, norm / scale * static_cast<real>(wanted_reduction(norm)));
-    method.start(scale);
+    choose_reduction(from);
+    const real first = from.distance / scale;
+    state now{1, 1, 0, first, first * static_cast<real>(reduction_), first, 0};
+    real hundred_ago = first;
+    method_.start(1 / scale, now);
     for (std::size_t done = 0, batch = first_batch(); done < length;) {
       const state earlier = now;
-      for (std::size_t k = done; k < done + batch && k < length; ++k) method.iterate(k);
-      now = stop_.read();
+      for (std::size_t k = done; k < done + batch && k < length; ++k) method_.iterate(k);
+      now = method_.look();
       const bool advanced = now.iterations > earlier.iterations;
       done = static_cast<std::size_t>(now.iterations);
       iterations_ = before + done;
       const double estimate = static_cast<double>(now.residual) * relative(scale);
       if (advanced) observer_.on_progress(iterations_, estimate);
-      if (advanced && observer_.wants_iterates && (now.running == 0 || done == length || method.has_iterates()) &&
-          observer_.on_iterate((x + scale * method.correction(done)).as_tree(), estimate)) {
+      if (advanced && observer_.wants_iterates && (now.running == 0 || done == length || method_.has_iterates()) &&
+          observer_.on_iterate(corrected(x, scale, done), estimate)) {
         return status::stopped_by_monitor;
       }
       if (now.running == 0) return now.healthy != 0 ? status::converged : status::breakdown;
-      if (now.iterations - now.best_iteration >= 100 && method.is_hopeless(done)) return status::breakdown;
+      if (done / 100 > static_cast<std::size_t>(earlier.iterations) / 100) {
+        if (method_.is_hopeless(done, static_cast<std::size_t>(now.iterations - now.best_iteration)))
+          return status::breakdown;
+        const bool is_slow = 2 * now.best_residual > hundred_ago;
+        hundred_ago = now.best_residual;
+        if (is_slow && has_drifted(corrected(x, scale, done), now.residual * scale)) return status::converged;
+      }
       if (batch > 1) batch = next_batch(earlier, now);
     }
     return status::not_run;
   }
 
+  // Whether the recurrence has lost touch with the true residual, as it does when the matrix is singular.
+  bool has_drifted(const scheduler::tree& iterate, real estimate) const {
+    if (system_.rows != system_.unknowns) return false;
+    const vector<T> x(evaluated(iterate, element_type_of<T>()));
+    return !(read_scalar<real>(linalg::norm_2(b_ - system_.A(x)).as_tree()) < 10 * estimate);
+  }
+
   std::size_t first_batch() const {
-    return observer_.wants_every_iteration || setting.A.is_opaque() || setting.M.is_opaque() ? 1 : 8;
+    return observer_.wants_every_iteration || system_.A.is_opaque() || system_.M.is_opaque() ? 1 : 12;
   }
 
   // The iterations that the recent rate of convergence says are left, within bounds.
@@ -156,33 +174,32 @@ class solver_loop {
   }
 
   // Returns `not_run` if the solve goes on.
-  DANUBE_COLD status judge(const krylov_method<T>& method, status ending, real norm, real next_norm) {
-    if (!std::isfinite(next_norm)) return status::breakdown;
+  status judge(status ending, real distance, real next) {
+    if (!std::isfinite(next)) return status::breakdown;
     if (ending == status::stopped_by_monitor) return ending;
     // A breakdown after a great gain is underflow, which the next cycle's scaling mends.
-    if (ending == status::breakdown && !method.recovers_from_breakdown() && next_norm > norm / 1000) return ending;
+    if (ending == status::breakdown && !method_.recovers_from_breakdown() && next > distance / 1000) return ending;
     if (iterations_ >= tag_.max_iterations()) return status::iteration_limit;
-    was_denied_ = was_denied_ || ending == status::converged;
-    if (lowest_norm_ == 0 || norm < lowest_norm_) lowest_norm_ = norm;
-    const real gain = ending == status::not_run ? static_cast<real>(0.9999) : static_cast<real>(0.7);
-    idle_cycles_ = next_norm < gain * lowest_norm_ ? 0 : idle_cycles_ + 1;
+    const bool fell_short = aims_at_tolerance_ || static_cast<double>(next / distance) > 10 * reduction_;
+    was_denied_ = was_denied_ || (ending == status::converged && fell_short);
+    if (lowest_ == 0 || distance < lowest_) lowest_ = distance;
+    const double gain = ending == status::not_run ? 0.9999 : std::fmax(0.7, (1 + reduction_) / 2);
+    idle_cycles_ = static_cast<double>(next / lowest_) < gain ? 0 : idle_cycles_ + 1;
     if (idle_cycles_ < 3) return status::not_run;
     return ending == status::breakdown ? ending : status::stagnation;
   }
 
-  const vector_base<T>& b_;
+  const linear_system<T>& system_;
+  const vector<T>& b_;
+  krylov_method<T>& method_;
   const linalg::solver_tag& tag_;
   const solve_observer<T>& observer_;
-  stopping_test<real> stop_;
-  vector<real> norms_;
-  vector<T> r_;
-  real b_norm_ = 0, lowest_norm_ = 0;
+  scalar<real> norm_;
+  real b_norm_ = 0, lowest_ = 0;
+  double reduction_ = 1;
   std::size_t iterations_ = 0;
   int idle_cycles_ = 0;
-  bool was_denied_ = false;
-
- public:
-  const solve_setting<T> setting;
+  bool aims_at_tolerance_ = false, was_denied_ = false;
 };
 
 }  // namespace danube::detail

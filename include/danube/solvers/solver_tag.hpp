@@ -28,6 +28,9 @@ constexpr const char* to_string(solver_status status) {
 /// The base of all solvers' tags. A solve writes its outcome through the const tag, so each thread needs its own.
 class solver_tag {
  public:
+  /// Whether the method takes rectangular matrices.
+  static constexpr bool is_least_squares = false;
+
   double tolerance() const { return tolerance_; }
   std::size_t max_iterations() const { return max_iterations_; }
   /// A residual norm that counts as converged whatever b is; 0 at first.
@@ -49,6 +52,11 @@ class solver_tag {
  protected:
   solver_tag(double tolerance, std::size_t max_iterations)
       : tolerance_(checked(tolerance)), max_iterations_(max_iterations) {}
+
+  static std::size_t positive(const char* what, std::size_t count) {
+    if (count == 0) danube::detail::fail<std::invalid_argument>("$0 must be at least 1", {what});
+    return count;
+  }
 
  private:
   static double checked(double tolerance) {

@@ -25,14 +25,13 @@ class stopping_test {
   };
   static constexpr std::size_t longest_cycle = std::size_t{1} << 24U;
 
+  /// A residual is a new best if it is below the last by this factor.
+  static constexpr double least_gain = 0.999;
+
   explicit stopping_test(workspace& memory)
       : all_(memory.take(element_type_of<Real>(), scheduler::shape::of_vector(sizeof(state) / sizeof(Real)))) {}
 
-  state start(Real first_residual, Real wanted) {
-    const state first{1, 1, 0, first_residual, wanted, first_residual, 0};
-    upload(all_, &first);
-    return first;
-  }
+  void start(const state& first) const { upload(all_, &first); }
 
   state read() const {
     state now{};
@@ -63,9 +62,9 @@ class stopping_test {
   DANUBE_COLD void count_values(steps& list, const value& norm, const value& is_healthy) const {
     using namespace linalg;
     list.add(set(residual) = norm);
-    list.add(set(best_iteration) =
-                 element_select(element_less(get(residual), get(best_residual)), get(iterations), get(best_iteration)));
-    list.add(set(best_residual) = element_min(get(residual), get(best_residual)));
+    const auto improves = element_less(get(residual), least_gain * get(best_residual));
+    list.add(set(best_iteration) = element_select(improves, get(iterations), get(best_iteration)));
+    list.add(set(best_residual) = element_select(improves, get(residual), get(best_residual)));
     const auto goes_on = element_greater(get(residual), get(target));
     list.add(set(healthy) = element_select(goes_on, is_healthy, 1) *
                             element_less(get(residual), 1 / std::numeric_limits<Real>::epsilon()));

@@ -30,20 +30,28 @@ class workspace {
     shared_used_ = 0;
   }
 
-  /// Uninitialised entries.
-  DANUBE_COLD scheduler::view take(element_type type, const scheduler::shape& extent, bool by_columns = false) {
-    const std::size_t bytes = (extent.rows * extent.cols * size_of(type) + 255) / 256 * 256;
-    const scheduler::placement at = extent.rank == 0   ? scheduler::placement{}
-                                    : extent.rank == 1 ? scheduler::placement{0, 1, 0}
-                                    : by_columns       ? scheduler::placement{0, 1, extent.rows}
-                                                       : scheduler::placement{0, extent.cols, 1};
+  /// An uninitialised scalar or vector.
+  DANUBE_COLD scheduler::view take(element_type type, const scheduler::shape& extent) {
+    const std::size_t bytes = (extent.rows * size_of(type) + 255) / 256 * 256;
+    const scheduler::placement at{0, extent.rank, 0};
     if (bytes > shared_bytes / 4 || (apart_ && extent.rank > 0)) return {next_buffer(bytes), type, extent, at};
     if (shared_.empty() || shared_used_ + bytes > shared_bytes) {
       shared_ = next_buffer(shared_bytes);
       shared_used_ = 0;
     }
     shared_used_ += bytes;
-    return {shared_, type, extent, {(shared_used_ - bytes) / size_of(type), at.row_step, at.col_step}};
+    return {shared_, type, extent, {(shared_used_ - bytes) / size_of(type), at.row_step, 0}};
+  }
+
+  /// A buffer that nothing else shares.
+  DANUBE_COLD backend::mem_handle next_buffer(std::size_t bytes) {
+    if (next_ == buffers_.size()) buffers_.push_back({});
+    backend::mem_handle& buffer = buffers_[next_++];
+    if (buffer.raw_size() != bytes || bytes == 0) {
+      buffer = {};
+      buffer = backend::allocate(bytes, context_);
+    }
+    return buffer;
   }
 
   template <class T>
@@ -59,16 +67,6 @@ class workspace {
 
  private:
   static constexpr std::size_t shared_bytes = std::size_t{8} << 20U;
-
-  DANUBE_COLD backend::mem_handle next_buffer(std::size_t bytes) {
-    if (next_ == buffers_.size()) buffers_.push_back({});
-    backend::mem_handle& buffer = buffers_[next_++];
-    if (buffer.raw_size() != bytes || bytes == 0) {
-      buffer = {};
-      buffer = backend::allocate(bytes, context_);
-    }
-    return buffer;
-  }
 
   sequence<backend::mem_handle> buffers_;
   backend::mem_handle shared_;

@@ -1,0 +1,209 @@
+// A growing set of orthonormal vectors, as in the Arnoldi and Lanczos processes.
+//
+// A new vector is orthogonalised in two passes over the basis, as by classical Gram-Schmidt, yet as accurately as by
+// repeating that: the first pass also finds a column of the Gram matrix G, and the coefficients c are corrected to
+// (2 I - G) c. After K. Swirydowicz et al., "Low synchronization Gram-Schmidt and GMRES algorithms" (2021).
+#pragma once
+
+#include <cstddef>
+#include <memory>
+
+#include "danube/dense/vector.hpp"
+#include "danube/scheduler/row_loop.hpp"
+
+DANUBE_COLD_BEGIN
+namespace danube::detail {
+
+inline constexpr device_specific::program_source projection_kernels{R"cl(
+#define BATCH 8
+#define WIDTH (CPU_SHAPE ? 8 : 1)
+#if IS_COMPLEX
+#define CONJUGATE(a) ((T)((a).x, -(a).y))
+#define SINGLE float2
+#else
+#define CONJUGATE(a) (a)
+#define SINGLE float
+#endif
+#if VARIANT
+#define STORED SINGLE
+#else
+#define STORED T
+#endif
+#define JOIN(a, b) a##b
+#define CONVERT(type, a) JOIN(convert_, type)(a)
+
+// Leaves in shared[k * GROUP] the group's sum of own[k].
+static void sum_batch(const T* own, local T* shared) {
+  SYNC;
+  UNROLL for (int k = 0; k < BATCH; ++k) shared[k * GROUP + ITEM] = own[k];
+  ROLLED for (int width = GROUP / 2; width > 0; width /= 2) {
+    SYNC;
+    for (int at = ITEM; at < BATCH * width; at += GROUP) {
+      const int k = at / width, item = at - k * width;
+      shared[k * GROUP + item] += shared[k * GROUP + item + width];
+    }
+  }
+  SYNC;
+}
+
+#define TAKE(lanes) { \
+  STORED entries[BATCH][lanes]; \
+  UNROLL for (int k = 0; k < BATCH; ++k) UNROLL for (int lane = 0; lane < lanes; ++lane) \
+    entries[k][lane] = columns[min(k, live - 1) * pitch + i + lane]; \
+  UNROLL for (int k = 0; k < BATCH; ++k) UNROLL for (int lane = 0; lane < lanes; ++lane) { \
+    const T entry = CONJUGATE(CONVERT(T, entries[k][lane])); \
+    sums[0][k][lane] += MULTIPLY(entry, w[w_offset + i + lane]); \
+    sums[1][k][lane] += MULTIPLY(entry, CONVERT(T, last[i + lane])); \
+  } }
+
+// A tile is a chunk of rows of a batch of columns; it finds their products with w and with the last column.
+KERNEL project(global const STORED* basis, long pitch, int count, long size, global const T* w, long w_offset, long chunk,
+               long chunks, global T* partials) {
+  local T shared[BATCH * GROUP];
+  const int batches = (count + BATCH - 1) / BATCH;
+  global const STORED* const last = basis + (count - 1) * pitch;
+  FOR_EACH_TILE(tile, chunks * batches) {
+    const int first = (int)(tile % batches) * BATCH, live = min(count - first, BATCH);
+    const long begin = tile / batches * chunk, end = min(begin + chunk, size);
+    global const STORED* const columns = basis + first * pitch;
+    T sums[2][BATCH][WIDTH], own[BATCH];
+    UNROLL for (int k = 0; k < BATCH; ++k) UNROLL for (int lane = 0; lane < WIDTH; ++lane) sums[0][k][lane] = sums[1][k][lane] = 0;
+    long i = begin + ITEM;
+    ROLLED for (; i + WIDTH <= end; i += GROUP * WIDTH) TAKE(WIDTH)
+    if (WIDTH > 1) for (; i < end; ++i) TAKE(1)
+    UNROLL for (int side = 0; side < 2; ++side) {
+      UNROLL for (int k = 0; k < BATCH; ++k) {
+        own[k] = 0;
+        UNROLL for (int lane = 0; lane < WIDTH; ++lane) own[k] += sums[side][k][lane];
+      }
+      sum_batch(own, shared);
+      for (int k = ITEM; k < live; k += GROUP) partials[((first + k) * 2 + side) * chunks + tile / batches] = shared[k * GROUP];
+    }
+  }
+}
+
+// One group. `work` holds the Gram matrix, `capacity` squared, and then the coefficients c.
+KERNEL correct_projection(global const T* partials, long chunks, int count, long capacity, global T* work, global T* h, long h_offset) {
+  local T shared[GROUP];
+  global T* const c = work + capacity * capacity;
+  const int team = min(GROUP, 8), member = ITEM % team;
+  for (int first = 0; first < 2 * count; first += GROUP / team) {
+    const int line = first + ITEM / team;
+    T total = 0;
+    if (line < 2 * count) _Pragma("unroll 8") for (long k = member; k < chunks; k += team) total += partials[line * chunks + k];
+    SYNC;
+    shared[ITEM] = total;
+    SYNC;
+    if (member == 0 && line < 2 * count) {
+      for (int k = 1; k < team; ++k) total += shared[ITEM + k];
+      if (line % 2 == 0) c[line / 2] = total;
+      if (line % 2 == 1) work[line / 2 * capacity + count - 1] = CONJUGATE(total);
+      if (line % 2 == 1) work[(count - 1) * capacity + line / 2] = total;
+    }
+  }
+  barrier(CLK_GLOBAL_MEM_FENCE);
+  for (int i = ITEM; i < count; i += GROUP) {
+    T total = 0;
+    for (int k = 0; k < count; ++k) total += MULTIPLY(work[k * capacity + i], c[k]);
+    h[h_offset + i] = c[i] + (c[i] - total);
+  }
+})cl"};
+
+// $0 converts a stored entry to T.
+inline constexpr const char* combination_source = R"cl(
+#if CPU_SHAPE
+  EACH_LANE sum[lane] = 0;
+  for (int k = 0; k < count; ++k) {
+    const T factor = X(k);
+    EACH_LANE sum[lane] += MULTIPLY($0(basis[k * pitch + I]), factor);
+  }
+#else
+  EACH_LANE {
+    T total = 0;
+    ROLLED for (int done = 0; done < count; done += 8) {
+      T entries[8];
+      UNROLL for (int k = 0; k < 8; ++k) entries[k] = $0(basis[min(done + k, count - 1) * pitch + I]);
+      UNROLL for (int k = 0; k < 8; ++k) if (done + k < count) total += MULTIPLY(entries[k], X(done + k));
+    }
+    sum[lane] = total;
+  }
+#endif
+)cl";
+
+/// The vectors of T are stored as `Stored`, which may be its single-precision twin.
+template <class T, class Stored = T>
+class orthogonal_basis {
+ public:
+  static std::size_t bytes_for(std::size_t size, std::size_t capacity) {
+    if (capacity > SIZE_MAX / 64 / pitch_for(size))
+      fail<memory_exception>("a basis of $0 vectors of size $1 is too large", {capacity, size});
+    return pitch_for(size) * capacity * sizeof(Stored);
+  }
+
+  /// `memory` has `bytes_for(size, capacity)` bytes, and holds nothing else that is in use.
+  orthogonal_basis(const backend::mem_handle& memory, std::size_t size, std::size_t capacity)
+      : memory_(memory), size_(size), capacity_(capacity) {}
+
+  vector_base<Stored> operator[](std::size_t index) const { return {memory_, size_, index * pitch_for(size_), 1}; }
+
+  /// The sum of the first vectors, each times its coefficient, as an expression.
+  expression_t<T, 1, op_prod> combination(const vector_base<T>& coefficients) const {
+    const auto pitch = static_cast<cl_long>(pitch_for(size_));
+    const auto count = static_cast<cl_int>(coefficients.size());
+    const auto loop = scheduler::make_attachment<scheduler::row_loop>("basis");
+    loop->set_source(text(combination_source, {text("convert_$0", {opencl_name(type)})}));
+    loop->id += sizeof(Stored);
+    loop->add_buffer(element_type_of<Stored>(), "basis", memory_);
+    loop->add_number("long", "pitch", &pitch, sizeof pitch);
+    loop->add_number("int", "count", &count, sizeof count);
+    return expression_t<T, 1, op_prod>(branch(scheduler::op::sparse_product, type, scheduler::shape::of_vector(size_),
+                                              coefficients.as_tree(), {}, {}, std::make_shared<fixed_loop>(loop),
+                                              &memory_.context()));
+  }
+
+  /// Sets the coefficients whose combination is the part of w in the span of as many vectors. Since the last time with
+  /// one vector, the count must have grown one by one. Both arguments are contiguous.
+  void project(const vector_base<T>& w, vector_base<T>& coefficients) {
+    using namespace device_specific;
+    const context& ctx = memory_.context();
+    const profile device = profile_of(ctx);
+    const std::size_t count = coefficients.size(), batches = divide_up(count, 8);
+    const std::size_t least = device.is_cpu() ? 2048 : 2 * device.group_size;
+    const std::size_t chunk = least * divide_up(divide_up(size_, least), most_chunks), chunks = divide_up(size_, chunk);
+    const program_variant variant{sizeof(Stored) < sizeof(T)};
+    if (work_.empty()) {
+      work_ = backend::allocate(capacity_ * (capacity_ + 1) * sizeof(T), ctx.opencl_context());
+      partials_ = backend::allocate(2 * capacity_ * chunks * sizeof(T), ctx.opencl_context());
+    }
+    launch(ctx, projection_kernels, "project", type, device.is_cpu() ? device.groups_for(size_) : chunks * batches,
+           {memory_, as_long(pitch_for(size_)), static_cast<cl_int>(count), as_long(size_), w.handle(),
+            as_long(w.start()), as_long(chunk), as_long(chunks), partials_},
+           variant);
+    launch(ctx, projection_kernels, "correct_projection", type, 1,
+           {partials_, as_long(chunks), static_cast<cl_int>(count), as_long(capacity_), work_, coefficients.handle(),
+            as_long(coefficients.start())},
+           variant);
+  }
+
+ private:
+  static constexpr element_type type = element_type_of<T>();
+  static constexpr std::size_t most_chunks = 1024;
+
+  // An odd number of cache lines apart, the vectors do not compete for cache sets.
+  static std::size_t pitch_for(std::size_t size) { return (device_specific::divide_up(size, 32) | 1U) * 32; }
+
+  struct fixed_loop : scheduler::sparse_operand {
+    explicit fixed_loop(std::shared_ptr<const scheduler::row_loop> fixed) : loop(std::move(fixed)) {}
+    std::shared_ptr<const scheduler::row_loop> loop_for(const scheduler::node& /*product*/) const override {
+      return loop;
+    }
+    bool reads(const backend::mem_handle& memory) const override { return loop->reads(memory); }
+    std::shared_ptr<const scheduler::row_loop> loop;
+  };
+
+  backend::mem_handle memory_, work_, partials_;
+  std::size_t size_, capacity_;
+};
+
+}  // namespace danube::detail
+DANUBE_COLD_END
