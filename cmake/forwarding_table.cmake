@@ -28,7 +28,7 @@ danube_forward(
   linalg/scalar_operations.hpp linalg/vector_operations.hpp
   TO ${vectors})
 danube_forward(
-  matrix.hpp matrix_proxy.hpp linalg/matrix_operations.hpp linalg/norm_frobenius.hpp linalg/prod.hpp linalg/sum.hpp
+  matrix.hpp matrix_proxy.hpp linalg/matrix_operations.hpp linalg/norm_frobenius.hpp linalg/sum.hpp
   TO ${matrices})
 danube_forward(
   meta/predicate.hpp meta/result_of.hpp traits/clear.hpp traits/context.hpp traits/handle.hpp traits/row_major.hpp
@@ -38,6 +38,7 @@ danube_forward(
 
 # Sparse matrices, solvers and preconditioners
 danube_forward(compressed_matrix.hpp linalg/sparse_matrix_operations.hpp TO ${sparse})
+danube_forward(linalg/prod.hpp TO ${matrices} sparse/matrix_product.hpp)
 danube_forward(linalg/bicgstab.hpp TO ${vectors} solvers/bicgstab.hpp)
 danube_forward(linalg/cg.hpp TO ${vectors} solvers/cg.hpp)
 danube_forward(linalg/gmres.hpp TO ${vectors} solvers/gmres.hpp)

@@ -11,7 +11,14 @@ namespace {
 using std::to_string;
 
 /// What is done with a matrix.
-enum matrix_work : unsigned { products = 1, plain_cg = 2, jacobi_cg = 4 };
+enum matrix_work : unsigned {
+  products = 1,
+  plain_cg = 2,
+  jacobi_cg = 4,
+  mixed_cg = 8,
+  general_solvers = 16,
+  square = 32
+};
 
 class catalogue {
  public:
@@ -27,14 +34,15 @@ class catalogue {
     add_vectors(1000);
     add_vectors(count(20000, 8000000, 64000000));
     add_dense_matrix(count(64, 512, 4096));
-    add_diffusion(cube(4, 12, 22), stencil::star, plain_cg | jacobi_cg);
-    add_diffusion(cube(6, 30, 100), stencil::star, plain_cg | jacobi_cg);
-    add_diffusion(cube(12, 50, 200), stencil::star, products | plain_cg | jacobi_cg);
+    add_diffusion(cube(4, 12, 22), stencil::star, plain_cg | jacobi_cg | mixed_cg);
+    add_diffusion(cube(6, 30, 100), stencil::star, plain_cg | jacobi_cg | mixed_cg | square);
+    add_diffusion(cube(12, 50, 200), stencil::star, products | plain_cg | jacobi_cg | mixed_cg);
+    for (const point extent : {cube(4, 12, 22), cube(6, 30, 100), cube(12, 50, 200)})
+      add_matrix("conv7_" + name_of(extent), general_solvers, convection, extent, 2.0);
     add_diffusion(cube(10, 50, 128), stencil::box, products);
     add_mesh(pick(16, 64, 128), 1);
     add_mesh(pick(8, 32, 64), 3);
-    const std::size_t nodes = count(2000, 200000, 2000000);
-    add_matrix("powerlaw_" + to_string(nodes), products, power_law, nodes);
+    add_power_law(count(2000, 200000, 2000000), products);
   }
 
   void add_varied_problems() {
@@ -55,6 +63,18 @@ class catalogue {
     const std::size_t n = count(1501, 100003, 1500007);
     add_matrix("banded25_" + to_string(n), products, banded, n, 12U);
     add_matrix("random16_" + to_string(n), products, scattered, n, 16U);
+    add_matrix("smallworld_" + to_string(2 * n), products, small_world, 2 * n, 4U);
+    const std::size_t few = count(809, 5003, 70001);
+    add_matrix("random400_" + to_string(few), products, scattered, few, 400U);
+    const unsigned scale = pick(10U, 17U, 21U);
+    add_matrix("rmat_" + to_string(scale), products, recursive_graph, scale, 16U);
+    add_tetrahedra(cube(17, 70, 190), 1, products | plain_cg);
+    add_tetrahedra(cube(11, 45, 120), 2, products);
+    add_tetrahedra(cube(7, 25, 66), 5, products);
+    add_tetrahedra(cube(6, 16, 30), 1, products | plain_cg);
+    add_tetrahedra(cube(9, 36, 100), 1, products | square);
+    add_diffusion(cube(5, 19, 55), stencil::box, square);
+    add_power_law(count(1009, 20011, 300007), products | square);
   }
 
   template <class T>
@@ -96,6 +116,12 @@ class catalogue {
                unknowns);
   }
 
+  void add_tetrahedra(point extent, std::size_t unknowns, unsigned work) {
+    add_matrix("tet" + to_string(unknowns) + "_" + name_of(extent), work, tetrahedral_mesh, extent, unknowns);
+  }
+
+  void add_power_law(std::size_t n, unsigned work) { add_matrix("powerlaw_" + to_string(n), work, power_law, n); }
+
   /// The matrix is `generate(arguments...)`, called when a row first needs it.
   template <class Generate, class... Arguments>
   void add_matrix(const std::string& name, unsigned work, Generate generate, Arguments... arguments) {
@@ -111,8 +137,15 @@ class catalogue {
         add("spmv_first10", first_products_workload, 10);
       }
     }
-    if ((work & plain_cg) != 0) add("cg", cg_workload, preconditioner::none, options_.solves);
-    if ((work & jacobi_cg) != 0) add("cg+jacobi", cg_workload, preconditioner::jacobi, options_.solves);
+    if ((work & square) != 0) add("spgemm", spgemm_workload);
+    const auto add_solve = [&](matrix_work flag, const char* operation, solver method, preconditioner kind) {
+      if ((work & flag) != 0) add(operation, solve_workload, method, kind, options_.solves);
+    };
+    add_solve(plain_cg, "cg", solver::cg, preconditioner::none);
+    add_solve(jacobi_cg, "cg+jacobi", solver::cg, preconditioner::jacobi);
+    add_solve(mixed_cg, "mixed_cg", solver::mixed_cg, preconditioner::none);
+    add_solve(general_solvers, "bicgstab", solver::bicgstab, preconditioner::none);
+    add_solve(general_solvers, "gmres30", solver::gmres30, preconditioner::none);
   }
 
   catalogue_options options_;

@@ -33,7 +33,7 @@ bool eigen_crashes_here() {
     try {
       device_choice device;
       const csr_matrix a = poisson({8, 8, 8});
-      start("eigen", device)->cg(a, host_vector(a.size(), 1), preconditioner::jacobi).run();
+      start("eigen", device)->solve(a, host_vector(a.size(), 1), solver::cg, preconditioner::jacobi).run();
     } catch (const std::exception&) {  // the real start reports it
     }
     std::_Exit(0);

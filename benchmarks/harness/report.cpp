@@ -39,7 +39,7 @@ report::report(const line_up& contestants, double bandwidth, std::size_t longest
     libraries_.push_back(next.name);
     titles.push_back(next.name);
   }
-  titles.emplace_back("iterations and true residual, faults");
+  titles.emplace_back("iterations and true residual, packing, faults");
   widths_.push_back(0);
   print_line(titles);
   std::vector<std::string> rules(titles.size(), "---");
@@ -71,6 +71,11 @@ std::string report::notes(const std::vector<measurement>& figures) const {
       next_note() << figure.iterations << ' ' << std::scientific << std::setprecision(2) << figure.result.residual;
   for (std::size_t i = 0; i < figures.size(); ++i) {
     const measurement& figure = figures[i];
+    if (const packing_cost& cost = figure.packed; !cost.layout.empty()) {
+      next_note() << cost.layout << ", " << fixed(cost.seconds / cost.plain_product_seconds, 1, 0) << " products of "
+                  << rounded(1e3 * cost.plain_product_seconds, 0) << " ms, " << fixed(cost.bytes_over_csr, 2, 0)
+                  << "x memory";
+    }
     if (!figure.faulty()) continue;
     next_note() << libraries_[i];
     if (!figure.error.empty())

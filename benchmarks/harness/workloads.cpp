@@ -22,6 +22,13 @@ class reference_sum {
     return *this;
   }
 
+  /// Adds each term of `other`, times `factor`.
+  void add(double factor, const reference_sum& other) {
+    value_ += factor * other.value_;
+    magnitude_ += std::abs(factor) * other.magnitude_;
+    terms_ += other.terms_;
+  }
+
   double value() const { return value_; }
 
   /// Rounding errors accumulate like a random walk; the constant leaves room for a few in each term.
@@ -74,8 +81,10 @@ double vector_bytes(std::size_t vectors, std::size_t n, std::size_t entry_bytes 
   return static_cast<double>(vectors * n * entry_bytes);
 }
 
-double csr_bytes(const csr_matrix& a, std::size_t entry_bytes = sizeof(double)) {
-  return static_cast<double>(a.nonzeros() * entry_bytes + (a.nonzeros() + a.size()) * sizeof(unsigned));
+double iteration_bytes(const csr_matrix& a, solver method, preconditioner kind) {
+  if (method == solver::bicgstab) return 2 * a.bytes() + vector_bytes(20, a.size());
+  if (method == solver::gmres30) return a.bytes() + vector_bytes(37, a.size());
+  return a.bytes() + vector_bytes(kind == preconditioner::jacobi ? 13 : 11, a.size());
 }
 
 }  // namespace
@@ -116,22 +125,41 @@ workload spmv_workload(const csr_matrix& a, precision type) {
   const auto x = operand(a.size());
   const auto expected = [&a, x](std::size_t i) { return sparse_row_product(a, i, *x); };
   return {[&a, x, type](peer& library) { return library.spmv(a, *x, type); },
-          each_entry(a.size(), expected, single ? std::numeric_limits<float>::epsilon() : double_epsilon), schedule{20},
-          csr_bytes(a, entry_bytes) + vector_bytes(2, a.size(), entry_bytes)};
+          each_entry(a.size(), expected, single ? std::numeric_limits<float>::epsilon() : double_epsilon),
+          schedule{20},
+          a.bytes(entry_bytes) + vector_bytes(2, a.size(), entry_bytes),
+          false,
+          [&a, type](peer& library) { return library.pack(a, type); }};
 }
 
 workload first_products_workload(const csr_matrix& a, int products) {
   workload work = spmv_workload(a, precision::float64);
   work.timing = {products, 3, products};
   work.from_upload = true;
+  work.prepare_packing = nullptr;
   return work;
 }
 
-workload cg_workload(const csr_matrix& a, preconditioner kind, int solves) {
+workload spgemm_workload(const csr_matrix& a) {
+  const auto x = operand(a.size());
+  const auto ax = std::make_shared<std::vector<reference_sum>>(a.size());
+  parallel_for(a.size(), [&](std::size_t i) { (*ax)[i] = sparse_row_product(a, i, *x); });
+  const auto expected = [&a, ax](std::size_t i) {
+    reference_sum sum;
+    for (unsigned k = a.offsets[i]; k < a.offsets[i + 1]; ++k) sum.add(a.values[k], (*ax)[a.columns[k]]);
+    return sum;
+  };
+  const double multiplications =
+      parallel_sum(a.nonzeros(), [&](std::size_t k) { return a.offsets[a.columns[k] + 1] - a.offsets[a.columns[k]]; });
+  return {[&a, x](peer& library) { return library.spgemm(a, *x); }, each_entry(a.size(), expected), schedule{1},
+          a.bytes() + multiplications * (sizeof(double) + sizeof(unsigned))};
+}
+
+workload solve_workload(const csr_matrix& a, solver method, preconditioner kind, int solves) {
   const auto b = operand(a.size());
-  return {[&a, b, kind](peer& library) { return library.cg(a, *b, kind); },
+  return {[&a, b, method, kind](peer& library) { return library.solve(a, *b, method, kind); },
           [&a, b](const host_vector& x) { return check_solution(a, *b, x); }, schedule{1, solves},
-          csr_bytes(a) + vector_bytes(kind == preconditioner::jacobi ? 13 : 11, a.size())};
+          iteration_bytes(a, method, kind)};
 }
 
 }  // namespace bench

@@ -11,8 +11,10 @@ namespace bench {
 
 /// The byte counts of all workloads, in words.
 inline constexpr const char* byte_model =
-    "Bytes: each dense operand once; a sparse matrix as CSR with 32-bit indices; a CG iteration as one such matrix and "
-    "11 vectors (13 with Jacobi).\nPacked layouts and problems that fit a cache can exceed 100%.\n";
+    "Bytes: each dense operand once; a sparse matrix as CSR with 32-bit indices; A A as A and the row that each entry "
+    "selects;\nan iteration of CG as one matrix and 11 vectors (13 with Jacobi), of BiCGStab as two and 20, of "
+    "GMRES(30) as one and 37.\nPacked layouts, mixed precision and problems that fit a cache can exceed 100%.\n"
+    "Packing: the layout; the time to pack, in plain CSR products; the memory added, relative to the CSR arrays.\n";
 
 struct verdict {
   bool correct = false;
@@ -28,6 +30,8 @@ struct workload {
   double bytes = 0;
   /// Each batch starts with a newly uploaded matrix, and the figure is the time of the whole batch.
   bool from_upload = false;
+  /// Optional: the packing that precedes the work.
+  std::function<packing(peer&)> prepare_packing = nullptr;
 };
 
 workload triad_workload(std::size_t n);
@@ -39,7 +43,8 @@ workload gemv_workload(std::size_t n);
 workload spmv_workload(const csr_matrix& a, precision type);
 /// The first `products` products with a matrix, all kernels being compiled already.
 workload first_products_workload(const csr_matrix& a, int products);
+workload spgemm_workload(const csr_matrix& a);
 /// The median of `solves` solves that follow a first one.
-workload cg_workload(const csr_matrix& a, preconditioner kind, int solves);
+workload solve_workload(const csr_matrix& a, solver method, preconditioner kind, int solves);
 
 }  // namespace bench

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "peers/cuda_objects.hpp"
+#include "peers/cuda_square.hpp"
 
 namespace bench {
 namespace {
@@ -140,9 +141,15 @@ class cuda final : public peer {
     return type == precision::float32 ? sparse_product<float>(a, x) : sparse_product<double>(a, x);
   }
 
-  operation cg(const csr_matrix& a, const host_vector& b, preconditioner kind) override {
-    const auto solver = std::make_shared<conjugate_gradients>(blas_, sparse_.get(), a, b, kind);
-    return {[solver] { solver->solve(); }, [solver] { return solver->result(); }};
+  operation spgemm(const csr_matrix& a, const host_vector& x) override {
+    const auto square = std::make_shared<cusparse_square>(sparse_.get(), a);
+    return {[square] { square->multiply(); }, [square, &x] { return outcome{square->times(x)}; }};
+  }
+
+  operation solve(const csr_matrix& a, const host_vector& b, solver method, preconditioner kind) override {
+    if (method != solver::cg) return {};
+    const auto cg = std::make_shared<conjugate_gradients>(blas_, sparse_.get(), a, b, kind);
+    return {[cg] { cg->solve(); }, [cg] { return cg->result(); }};
   }
 
  private:

@@ -65,21 +65,40 @@ class cuda_array {
   std::shared_ptr<void> memory_;
 };
 
+template <class T>
+constexpr cudaDataType cuda_type = std::is_same_v<T, float> ? CUDA_R_32F : CUDA_R_64F;
+
+/// Describes a square CSR matrix to cuSPARSE.
+template <class T>
+shared_handle<cusparseSpMatDescr_t> describe_csr(std::size_t n, std::size_t nonzeros, void* offsets, void* columns,
+                                                 void* values) {
+  return make_handle(cusparseCreateCsr, cusparseDestroySpMat, n, n, nonzeros, offsets, columns, values,
+                     CUSPARSE_INDEX_32I, CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ZERO, cuda_type<T>);
+}
+
+template <class T>
+class cuda_csr {
+ public:
+  explicit cuda_csr(const csr_matrix& a)
+      : offsets_(a.offsets),
+        columns_(a.columns),
+        values_(a.values),
+        description_(describe_csr<T>(a.size(), a.nonzeros(), offsets_.data(), columns_.data(), values_.data())) {}
+
+  cusparseSpMatDescr_t get() const { return description_.get(); }
+
+ private:
+  cuda_array<int> offsets_, columns_;
+  cuda_array<T> values_;
+  shared_handle<cusparseSpMatDescr_t> description_;
+};
+
 /// y = A x in cuSPARSE. A single product goes without preprocessing, which is done before the second.
 template <class T>
 class cusparse_product {
  public:
   cusparse_product(cusparseHandle_t library, const csr_matrix& a, const cuda_array<T>& x, const cuda_array<T>& y)
-      : library_(library),
-        offsets_(a.offsets),
-        columns_(a.columns),
-        values_(a.values),
-        a_(make_handle(cusparseCreateCsr, cusparseDestroySpMat, a.size(), a.size(), a.nonzeros(), offsets_.data(),
-                       columns_.data(), values_.data(), CUSPARSE_INDEX_32I, CUSPARSE_INDEX_32I,
-                       CUSPARSE_INDEX_BASE_ZERO, type)),
-        x_(describe(x)),
-        y_(describe(y)),
-        workspace_(workspace_bytes()) {}
+      : library_(library), a_(a), x_(describe(x)), y_(describe(y)), workspace_(workspace_bytes()) {}
 
   void multiply() {
     if (++products_ == 2) call(cusparseSpMV_preprocess, workspace_.data());
@@ -87,7 +106,7 @@ class cusparse_product {
   }
 
  private:
-  static constexpr cudaDataType type = std::is_same_v<T, float> ? CUDA_R_32F : CUDA_R_64F;
+  static constexpr cudaDataType type = cuda_type<T>;
 
   static shared_handle<cusparseDnVecDescr_t> describe(const cuda_array<T>& vector) {
     return make_handle(cusparseCreateDnVec, cusparseDestroyDnVec, vector.size(), vector.data(), type);
@@ -108,9 +127,7 @@ class cusparse_product {
   }
 
   cusparseHandle_t library_;
-  cuda_array<int> offsets_, columns_;
-  cuda_array<T> values_;
-  shared_handle<cusparseSpMatDescr_t> a_;
+  cuda_csr<T> a_;
   shared_handle<cusparseDnVecDescr_t> x_, y_;
   cuda_array<char> workspace_;
   std::size_t products_ = 0;

@@ -1,4 +1,5 @@
-// The work in Eigen, which runs its sparse products on all cores through OpenMP and everything else on one.
+// The work in Eigen, which runs its sparse matrix-vector products on all cores through OpenMP and everything else on
+// one.
 #include "peers/peer.hpp"
 
 #include <Eigen/Core>
@@ -88,7 +89,13 @@ class eigen final : public peer {
     return type == precision::float32 ? sparse_product<float>(a, x) : sparse_product<double>(a, x);
   }
 
-  operation cg(const csr_matrix& a, const host_vector& b, preconditioner kind) override {
+  operation spgemm(const csr_matrix& host_a, const host_vector& host_x) override {
+    const auto a = to_eigen<double>(host_a), c = std::make_shared<sparse_matrix<double>>();
+    return {[=] { *c = *a * *a; }, [c, &host_x] { return outcome{to_host<double>(*c * *to_eigen(host_x))}; }};
+  }
+
+  operation solve(const csr_matrix& a, const host_vector& b, solver method, preconditioner kind) override {
+    if (method != solver::cg) return {};
     if (kind == preconditioner::jacobi) return conjugate_gradients<Eigen::DiagonalPreconditioner<double>>(a, b);
     return conjugate_gradients<Eigen::IdentityPreconditioner>(a, b);
   }

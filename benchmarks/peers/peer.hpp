@@ -15,6 +15,7 @@ namespace bench {
 using host_vector = std::vector<double>;
 
 enum class precision { float32, float64 };
+enum class solver { cg, mixed_cg, bicgstab, gmres30 };
 enum class preconditioner { none, jacobi };
 
 constexpr double solver_tolerance = 1e-8;
@@ -35,6 +36,18 @@ struct operation {
   std::function<void()> reload = nullptr;
   /// Optional: erases the result, so that a run which skips entries is not covered by an earlier run.
   std::function<void()> erase = nullptr;
+};
+
+/// What it takes a library to bring a matrix into a layout of its own choice. Empty if it does no such thing.
+struct packing {
+  /// One product with the CSR arrays as they are.
+  std::function<void()> plain_product;
+  /// Makes a copy of the matrix that is not packed yet.
+  std::function<void()> renew;
+  /// These act on that copy.
+  std::function<void()> pack;
+  std::function<std::string()> layout;
+  std::function<double()> bytes_over_csr;
 };
 
 /// The operands must outlive the operation.
@@ -58,8 +71,11 @@ class peer {
   virtual operation gemv(const host_vector& a, const host_vector& x) = 0;
   /// A x
   virtual operation spmv(const csr_matrix& a, const host_vector& x, precision type) = 0;
+  virtual packing pack(const csr_matrix& /*a*/, precision /*type*/) { return {}; }
+  /// C = A A, with all its allocations. The outcome is C x.
+  virtual operation spgemm(const csr_matrix& a, const host_vector& x) = 0;
   /// Sets up the preconditioner and solves A x = b from zero.
-  virtual operation cg(const csr_matrix& a, const host_vector& b, preconditioner kind) = 0;
+  virtual operation solve(const csr_matrix& a, const host_vector& b, solver method, preconditioner kind) = 0;
 };
 
 /// The device that all libraries share.

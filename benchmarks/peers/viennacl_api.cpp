@@ -3,9 +3,12 @@
 
 #include <memory>
 #include <viennacl/compressed_matrix.hpp>
+#include <viennacl/linalg/bicgstab.hpp>
 #include <viennacl/linalg/cg.hpp>
+#include <viennacl/linalg/gmres.hpp>
 #include <viennacl/linalg/inner_prod.hpp>
 #include <viennacl/linalg/jacobi_precond.hpp>
+#include <viennacl/linalg/mixed_precision_cg.hpp>
 #include <viennacl/linalg/prod.hpp>
 #include <viennacl/matrix.hpp>
 #include <viennacl/vector.hpp>
@@ -14,6 +17,7 @@ namespace bench {
 namespace {
 
 namespace linalg = viennacl::linalg;
+using sparse_matrix = viennacl::compressed_matrix<double>;
 
 template <class T = double>
 auto zeros(std::size_t n) {
@@ -60,6 +64,35 @@ operation sparse_product(const csr_matrix& host_a, const host_vector& host_x) {
   return product;
 }
 
+#ifdef DANUBE_MAJOR_VERSION
+template <class T>
+packing packing_of(const csr_matrix& host) {
+  using matrix = viennacl::compressed_matrix<T>;
+  const std::shared_ptr<matrix> plain = upload<T>(host);
+  plain->handle();  // a matrix that has handed out a buffer does not pack itself
+  const auto copy = std::make_shared<matrix>();
+  const auto x = upload<T>(host_vector(host.size(), 1)), y = zeros<T>(host.size());
+  const auto renew = [=] {
+    *copy = matrix(*plain);
+    copy->layout_name();  // inspects the pattern, which the plain product needs too
+  };
+  return {[=] { *y = linalg::prod(*plain, *x); }, renew, [=] { copy->pack(); }, [=] { return copy->layout_name(); },
+          [copy, &host] { return static_cast<double>(copy->packed_bytes()) / host.bytes(sizeof(T)); }};
+}
+#endif
+
+/// `set_up`, if given, makes the preconditioner from the matrix.
+template <class Tag, class... SetUp>
+operation solving(const csr_matrix& host_a, const host_vector& host_b, const Tag& settings, SetUp... set_up) {
+  const std::shared_ptr<sparse_matrix> a = upload<double>(host_a);
+  const auto b = upload(host_b), x = zeros(host_b.size());
+  const auto tag = std::make_shared<Tag>(settings);
+  return {[=] { *x = linalg::solve(*a, *b, *tag, set_up(*a)...); },
+          [=] {
+            return outcome{download(*x), tag->iters()};
+          }};
+}
+
 class viennacl_api final : public peer {
  public:
   void wait() override { viennacl::backend::finish(); }
@@ -94,18 +127,42 @@ class viennacl_api final : public peer {
     return type == precision::float32 ? sparse_product<float>(a, x) : sparse_product<double>(a, x);
   }
 
-  operation cg(const csr_matrix& host_a, const host_vector& host_b, preconditioner kind) override {
-    using matrix = viennacl::compressed_matrix<double>;
-    const std::shared_ptr<matrix> a = upload<double>(host_a);
-    const auto b = upload(host_b), x = zeros(host_b.size());
-    const auto tag = std::make_shared<linalg::cg_tag>(solver_tolerance, iteration_limit);
-    const auto solve = [=] {
-      if (kind == preconditioner::jacobi)
-        *x = linalg::solve(*a, *b, *tag, linalg::jacobi_precond<matrix>(*a, linalg::jacobi_tag()));
-      else
-        *x = linalg::solve(*a, *b, *tag);
+#ifdef DANUBE_MAJOR_VERSION
+  packing pack(const csr_matrix& a, precision type) override {
+    return type == precision::float32 ? packing_of<float>(a) : packing_of<double>(a);
+  }
+#endif
+
+  operation spgemm(const csr_matrix& host_a, const host_vector& host_x) override {
+    const std::shared_ptr<sparse_matrix> a = upload<double>(host_a);
+    const auto c = std::make_shared<std::unique_ptr<sparse_matrix>>();
+    const auto multiply = [=] {
+      c->reset();
+      *c = std::make_unique<sparse_matrix>(linalg::prod(*a, *a));
     };
-    return {solve, [=] { return outcome{download(*x), tag->iters()}; }};
+    const auto fetch = [c, &host_x] {
+      const auto x = upload(host_x), y = zeros(host_x.size());
+      *y = linalg::prod(**c, *x);
+      return outcome{download(*y)};
+    };
+    return {multiply, fetch};
+  }
+
+  operation solve(const csr_matrix& a, const host_vector& b, solver method, preconditioner kind) override {
+    if (method == solver::cg && kind == preconditioner::jacobi) {
+      const auto jacobi = [](const sparse_matrix& m) {
+        return linalg::jacobi_precond<sparse_matrix>(m, linalg::jacobi_tag());
+      };
+      return solving(a, b, linalg::cg_tag(solver_tolerance, iteration_limit), jacobi);
+    }
+    if (kind != preconditioner::none) return {};
+    switch (method) {
+      case solver::cg: return solving(a, b, linalg::cg_tag(solver_tolerance, iteration_limit));
+      case solver::mixed_cg: return solving(a, b, linalg::mixed_precision_cg_tag(solver_tolerance, iteration_limit));
+      case solver::bicgstab: return solving(a, b, linalg::bicgstab_tag(solver_tolerance, iteration_limit));
+      case solver::gmres30: return solving(a, b, linalg::gmres_tag(solver_tolerance, iteration_limit, 30));
+    }
+    return {};
   }
 };
 

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstdlib>
 #include <random>
+#include <utility>
 #include <vector>
 
 #include "problems/assembly.hpp"
@@ -35,6 +36,28 @@ struct grid {
   }
 };
 
+/// Numbers only some points of a box, in the same order.
+class partial_grid {
+ public:
+  template <class Keep>
+  partial_grid(grid box, Keep keep) : box_(box), numbers_(box.size()) {
+    parallel_for(box.size(), [&](std::size_t i) { numbers_[i] = keep(box.position(i)) ? 0 : no_node; });
+    for (std::size_t i = 0; i < box.size(); ++i) {
+      if (numbers_[i] == no_node) continue;
+      numbers_[i] = kept_.size();
+      kept_.push_back(i);
+    }
+  }
+
+  std::size_t size() const { return kept_.size(); }
+  std::size_t find(point p) const { return box_.contains(p) ? numbers_[box_.index(p)] : no_node; }
+  point position(std::size_t number) const { return box_.position(kept_[number]); }
+
+ private:
+  grid box_;
+  std::vector<std::size_t> numbers_, kept_;
+};
+
 /// The steps from a node to itself and to its neighbours, in the order of the grid.
 std::vector<point> steps_of(stencil shape, point extent) {
   const bool flat = extent.z == 1;
@@ -48,6 +71,19 @@ std::vector<point> steps_of(stencil shape, point extent) {
 }
 
 double edge_weight(std::size_t i, std::size_t j, std::size_t n) { return 0.5 + edge_noise(i, j, n); }
+
+/// Couples unknown i of n to all other unknowns of a node.
+void couple_to_node(row_builder& row, std::size_t i, std::size_t n, std::size_t node, std::size_t unknowns) {
+  for (std::size_t j = node * unknowns; j < (node + 1) * unknowns; ++j)
+    if (j != i) row.couple(j, edge_weight(i, j, n));
+}
+
+/// Gives row i of n one entry in each of the columns, among which there may be repeats.
+void add_distinct(row_builder& row, std::size_t i, std::size_t n, std::vector<std::size_t> columns) {
+  std::sort(columns.begin(), columns.end());
+  columns.erase(std::unique(columns.begin(), columns.end()), columns.end());
+  for (const std::size_t j : columns) row.add(j, edge_weight(i, j, n));
+}
 
 /// Couples node i of n, which lies at `centre`, to the nodes that `find` gives for its neighbours, or to the wall.
 template <class Find>
@@ -93,6 +129,17 @@ csr_matrix diffusion(point extent, stencil shape) {
   return assemble(box.size(), diffusion_rows(box, shape));
 }
 
+csr_matrix convection(point extent, double wind) {
+  csr_matrix matrix = diffusion(extent, stencil::star);
+  parallel_for(matrix.size(), [&](std::size_t i) {
+    for (unsigned k = matrix.offsets[i]; k < matrix.offsets[i + 1]; ++k) {
+      if (matrix.columns[k] == i) matrix.values[k] += wind;
+      if (matrix.columns[k] + 1 == i) matrix.values[k] -= wind;
+    }
+  });
+  return matrix;
+}
+
 csr_matrix poisson(point extent) {
   csr_matrix matrix = diffusion(extent, stencil::star);
   const auto neighbours = static_cast<double>(steps_of(stencil::star, extent).size() - 1);
@@ -110,18 +157,10 @@ csr_matrix periodic_diffusion(point extent) {
 }
 
 csr_matrix masked_diffusion(point extent) {
-  const grid box{extent};
-  std::vector<std::size_t> numbers(box.size(), no_node);
-  std::vector<point> positions;
-  for (std::size_t i = 0; i < box.size(); ++i) {
-    if (!in_drilled_ellipsoid(box.position(i), extent)) continue;
-    numbers[i] = positions.size();
-    positions.push_back(box.position(i));
-  }
+  const partial_grid body({extent}, [&](point p) { return in_drilled_ellipsoid(p, extent); });
   const auto steps = steps_of(stencil::star, extent);
-  const auto find = [&](point p) { return box.contains(p) ? numbers[box.index(p)] : no_node; };
-  return assemble(positions.size(), [&](std::size_t i, row_builder& row) {
-    apply_stencil(row, i, positions.size(), positions[i], steps, find);
+  return assemble(body.size(), [&](std::size_t i, row_builder& row) {
+    apply_stencil(row, i, body.size(), body.position(i), steps, [&](point p) { return body.find(p); });
   });
 }
 
@@ -149,9 +188,28 @@ csr_matrix irregular_mesh(int side, std::size_t unknowns) {
       if (!box.contains(beside)) {
         row.ground(1);
       } else if (const std::size_t neighbour = morton_index(beside); linked(node, neighbour)) {
-        for (std::size_t unknown = 0; unknown < unknowns; ++unknown)
-          if (const std::size_t j = neighbour * unknowns + unknown; j != i) row.couple(j, edge_weight(i, j, n));
+        couple_to_node(row, i, n, neighbour, unknowns);
       }
+    }
+  });
+}
+
+csr_matrix tetrahedral_mesh(point extent, std::size_t unknowns) {
+  const grid box{extent};
+  const partial_grid body(box, [&](point p) { return in_drilled_ellipsoid(p, extent) && noise(~box.index(p)) < 0.85; });
+  const auto steps = steps_of(stencil::box, extent);
+  return assemble(body.size() * unknowns, [&](std::size_t i, row_builder& row) {
+    const std::size_t node = i / unknowns;
+    row.ground(0.01);
+    for (const point step : steps) {
+      const std::size_t neighbour = body.find(body.position(node) + step);
+      if (neighbour == no_node) continue;
+      const auto squared_gap = [&](std::size_t axis, int cells) {
+        const double gap = cells + (noise(3 * neighbour + axis) - noise(3 * node + axis));
+        return gap * gap;
+      };
+      if (squared_gap(0, step.x) + squared_gap(1, step.y) + squared_gap(2, step.z) < 2.8)
+        couple_to_node(row, i, body.size() * unknowns, neighbour, unknowns);
     }
   });
 }
@@ -172,6 +230,34 @@ csr_matrix scattered(std::size_t n, std::size_t row_length) {
       const auto place = static_cast<std::size_t>(noise(i * row_length + k) * static_cast<double>(interval));
       row.add(k * interval + place, edge_weight(i, k, n));
     }
+  });
+}
+
+csr_matrix small_world(std::size_t n, std::size_t reach) {
+  return assemble(n, [&](std::size_t i, row_builder& row) {
+    std::vector<std::size_t> columns(2 * reach + 1);
+    for (std::size_t k = 0; k < columns.size(); ++k) {
+      const double draw = 5 * noise(i * columns.size() + k);
+      const bool rewired = draw < 1 && k != reach;
+      columns[k] = rewired ? static_cast<std::size_t>(draw * static_cast<double>(n)) : (n + i + k - reach) % n;
+    }
+    add_distinct(row, i, n, std::move(columns));
+  });
+}
+
+csr_matrix recursive_graph(unsigned scale, std::size_t edges_per_node) {
+  constexpr double quadrants[2][2] = {{0.57, 0.19}, {0.19, 0.05}};
+  const std::size_t n = std::size_t{1} << scale;
+  return assemble(n, [&](std::size_t i, row_builder& row) {
+    const auto half = [&](unsigned bit) { return quadrants[i >> bit & 1]; };
+    auto edges = static_cast<double>(n * edges_per_node);
+    for (unsigned bit = 0; bit < scale; ++bit) edges *= half(bit)[0] + half(bit)[1];
+    std::vector<std::size_t> columns(static_cast<std::size_t>(edges + noise(~i)));
+    std::uint64_t key = std::uint64_t{i} << 32;
+    for (std::size_t& j : columns)
+      for (unsigned bit = 0; bit < scale; ++bit)
+        j |= std::size_t{noise(++key) * (half(bit)[0] + half(bit)[1]) < half(bit)[1]} << bit;
+    add_distinct(row, i, n, std::move(columns));
   });
 }
 

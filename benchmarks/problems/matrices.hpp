@@ -19,6 +19,9 @@ enum class stencil { star, box };
 /// Diffusion between walls of fixed value.
 csr_matrix diffusion(point extent, stencil shape);
 
+/// Star diffusion plus upwind convection of strength `wind` along x. Not symmetric.
+csr_matrix convection(point extent, double wind);
+
 /// The star stencil with all weights 1.
 csr_matrix poisson(point extent);
 
@@ -35,11 +38,22 @@ csr_matrix diffusion_with_dense_rows(point extent, std::size_t dense_rows);
 /// neighbours and carrying `unknowns` coupled unknowns.
 csr_matrix irregular_mesh(int side, std::size_t unknowns);
 
+/// Like a tetrahedral mesh in a banded order: random points in the body of `masked_diffusion`, at most one to a cell
+/// and numbered cell by cell, each linked to about 14 near ones and carrying `unknowns` coupled unknowns.
+csr_matrix tetrahedral_mesh(point extent, std::size_t unknowns);
+
 /// A full band with `reach` diagonals on each side of the main one.
 csr_matrix banded(std::size_t n, std::size_t reach);
 
 /// Rows of equal length with scattered columns. Not symmetric.
 csr_matrix scattered(std::size_t n, std::size_t row_length);
+
+/// A ring with links to `reach` nodes on each side, of which one in five leads anywhere instead. Not symmetric.
+csr_matrix small_world(std::size_t n, std::size_t reach);
+
+/// An R-MAT graph (Chakrabarti, Zhan and Faloutsos) of 2^scale nodes, with quadrant probabilities 0.57, 0.19, 0.19 and
+/// 0.05: rows and columns are both very uneven, and many rows are empty. Not symmetric.
+csr_matrix recursive_graph(unsigned scale, std::size_t edges_per_node);
 
 /// Row lengths follow a power law, about 12 on average and at most n / 20; columns are uniform. Not symmetric.
 csr_matrix power_law(std::size_t n);
