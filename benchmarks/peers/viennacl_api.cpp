@@ -134,6 +134,9 @@ class viennacl_api final : public peer {
 #endif
 
   operation spgemm(const csr_matrix& host_a, const host_vector& host_x) override {
+#ifndef DANUBE_MAJOR_VERSION
+    if (viennacl::ocl::current_device().type() & CL_DEVICE_TYPE_CPU) return {};  // on PoCL it corrupts the heap
+#endif
     const std::shared_ptr<sparse_matrix> a = upload<double>(host_a);
     const auto c = std::make_shared<std::unique_ptr<sparse_matrix>>();
     const auto multiply = [=] {
