@@ -10,7 +10,7 @@ set(matrices ${vectors} dense/matrix.hpp dense/matrix_proxy.hpp)
 set(sparse ${vectors} sparse/compressed_matrix.hpp)
 
 danube_forward(version.hpp TO version.hpp)
-danube_forward(forwards.h TO ${matrices} sparse/compressed_matrix.hpp)
+danube_forward(forwards.h TO ${matrices} dense/triangular_tags.hpp sparse/compressed_matrix.hpp)
 
 # Runtime and memory
 danube_forward(
@@ -37,8 +37,11 @@ danube_forward(
   TO ${matrices} dense/traits.hpp)
 
 # Sparse matrices, solvers and preconditioners
-danube_forward(compressed_matrix.hpp linalg/sparse_matrix_operations.hpp TO ${sparse})
-danube_forward(linalg/prod.hpp TO ${matrices} sparse/matrix_product.hpp)
+danube_forward(compressed_matrix.hpp TO ${sparse})
+foreach(format IN ITEMS compressed_compressed coordinate ell hyb sliced_ell)
+  danube_forward(${format}_matrix.hpp TO ${sparse} sparse/${format}_matrix.hpp)
+endforeach()
+danube_forward(linalg/prod.hpp linalg/sparse_matrix_operations.hpp TO ${matrices} sparse/algebra.hpp)
 danube_forward(linalg/bicgstab.hpp TO ${vectors} solvers/bicgstab.hpp)
 danube_forward(linalg/cg.hpp TO ${vectors} solvers/cg.hpp)
 danube_forward(linalg/gmres.hpp TO ${vectors} solvers/gmres.hpp)

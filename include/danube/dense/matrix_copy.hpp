@@ -96,7 +96,8 @@ std::size_t image_size(const matrix_base<T>& A) {
 
 /// The shapes must agree, except that an empty device matrix is resized.
 template <class Source, class Destination,
-          detail::require<detail::rank_v<Source> == 2 || detail::rank_v<Destination> == 2> = 0>
+          detail::require<(detail::rank_v<Source> == 2 && !detail::is_sparse_v<Destination>) ||
+                          (detail::rank_v<Destination> == 2 && !detail::is_sparse_v<Source>)> = 0>
 void copy(const Source& source, Destination&& destination) {
   if constexpr (detail::is_operand_v<Destination>) {
     detail::copy_matrix_to_device(source, destination);

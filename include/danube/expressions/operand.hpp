@@ -50,6 +50,16 @@ inline constexpr bool is_operand_v = facts<std::decay_t<X>>::is_operand;
 template <class X>
 inline constexpr bool is_host_number_v = rank_v<X> == 0 && !is_operand_v<X>;
 
+/// The base of the sparse matrices, which are no operands.
+template <class T>
+struct sparse_matrix;
+
+template <class T>
+std::true_type is_sparse(const sparse_matrix<T>*);
+std::false_type is_sparse(const void*);
+template <class X>
+inline constexpr bool is_sparse_v = decltype(is_sparse(static_cast<std::decay_t<X>*>(nullptr)))::value;
+
 template <bool Condition>
 using require = std::enable_if_t<Condition, int>;
 template <class X, int Rank>

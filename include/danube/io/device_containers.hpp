@@ -11,13 +11,17 @@
 
 namespace danube::io::detail {
 
-template <class T, unsigned Alignment>
-struct container<compressed_matrix<T, Alignment>> {
-  using value_type = T;
+/// Sparse matrices of every format.
+template <class S>
+struct container<S, std::enable_if_t<danube::detail::is_sparse_v<S>>> {
+  using value_type = typename S::cpu_value_type;
   static constexpr container_traits traits = sparse_traits(sizeof(unsigned));
 
-  static void store(compressed_matrix<T, Alignment>& A, host_csr<T>&& form) { A.set(form); }
-  static host_csr<T> load(const compressed_matrix<T, Alignment>& A) { return A.to_host(); }
+  static void store(S& A, host_csr<value_type>&& form) {
+    A.assign(danube::detail::upload_csr(element_type_of<value_type>(), form.offsets.data(), form.columns.data(),
+                                        form.values.data(), form.rows, form.cols, form.values.size(), A.context()));
+  }
+  static host_csr<value_type> load(const S& A) { return danube::detail::download_csr<value_type>(A.to_csr()); }
 };
 
 /// Vectors and their views; only a `vector` can be filled.

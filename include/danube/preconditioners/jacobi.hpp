@@ -2,32 +2,13 @@
 #pragma once
 
 #include <cstddef>
-#include <stdexcept>
-#include <string>
 
 #include "danube/solvers/solve.hpp"
+#include "danube/sparse/zero_on_diagonal.hpp"
 
 namespace danube {
 
-struct zero_on_diagonal_exception : std::runtime_error {
-  explicit zero_on_diagonal_exception(const std::string& message = "a zero on the diagonal")
-      : std::runtime_error(message) {}
-};
-
 namespace detail {
-
-DANUBE_COLD scheduler::view nonzero_diagonal(const csr_arrays& A) {
-  if (A.rows != A.cols)
-    fail<std::invalid_argument>("a preconditioner needs a square matrix, not one of $0 x $1", {A.rows, A.cols});
-  scheduler::view diagonal = allocate_view(A.type, scheduler::shape::of_vector(A.rows), A.context());
-  if (A.rows == 0) return diagonal;
-  device_counters<1> first_zero(A.context());
-  write_diagonal(A, diagonal, first_zero);
-  if (const cl_uint found = *first_zero.read()) {
-    fail<zero_on_diagonal_exception>("the diagonal entry of row $0 (counting from 0) is zero or missing", {~found});
-  }
-  return diagonal;
-}
 
 /// The element type of a sparse matrix on the device or the host.
 template <class Matrix, bool = is_map_rows_v<Matrix>>

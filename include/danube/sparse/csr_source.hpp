@@ -46,7 +46,7 @@ class stored_source final : public csr_source {
 
 template <class T, unsigned int Alignment>
 source_pointer source_of(const compressed_matrix<T, Alignment>& A) {
-  return std::make_shared<stored_source>(A.shared_storage());
+  return scheduler::make_attachment<stored_source>(A.shared_storage());
 }
 
 template <class Sparse>
@@ -114,6 +114,31 @@ DANUBE_OUTLINE csr_arrays csr_under(const backend::mem_handle& offsets, const cs
   result.rows = rows;
   result.offsets = offsets;
   return result;
+}
+
+/// New arrays with the offsets and columns of ordered ones, and uninitialised values.
+DANUBE_OUTLINE csr_arrays with_pattern_of(const csr_arrays& A) {
+  csr_arrays result = allocate_csr(A.type, A.rows, A.cols, A.nnz, A.context());
+  backend::memory_copy(A.offsets, result.offsets, 0, 0, result.offsets.raw_size());
+  backend::memory_copy(A.columns, result.columns, 0, 0, result.columns.raw_size());
+  return result;
+}
+
+/// A vector of integers as packed 32-bit indices in the context. Throws unless all are from 0 to below `bound`.
+DANUBE_COLD backend::mem_handle checked_index_array(const char* what, const scheduler::tree& indices, std::size_t bound,
+                                                    const context& ctx) {
+  if (indices->extent().empty()) return {};
+  const scheduler::view packed = allocate_view(element_type::u32, indices->extent(), ctx);
+  assign_view(packed, indices);
+  // Negative indices count as huge.
+  const auto worst =
+      read_scalar<cl_ulong>(reduction(scheduler::op::max, element_type::u64, cast(element_type::u64, indices)));
+  if (is_unsigned(indices->type())) {
+    checked_index(what, worst, bound);
+  } else {
+    checked_index(what, static_cast<cl_long>(worst), bound);
+  }
+  return packed.memory;
 }
 
 /// The matrix of ordered arrays that nobody else holds.

@@ -85,7 +85,14 @@ template <class Host, class Sparse,
                                                                                                 Sparse& A) {
   using T = typename Sparse::cpu_value_type;
   if constexpr (detail::is_sparse_v<Host>) {
-    A.assign(detail::duplicated(host.to_csr(), A.context()));
+    using Given = typename Host::cpu_value_type;
+    detail::csr_arrays entries = detail::duplicated(host.to_csr(), A.context());
+    if constexpr (!std::is_same_v<Given, T>) {
+      const vector<T> converted = vector_base<Given>(entries.values, entries.nnz, 0, 1);
+      entries.type = element_type_of<T>();
+      entries.values = converted.handle();
+    }
+    A.assign(entries);
   } else if constexpr (detail::is_map_rows_v<Host>) {
     const host_csr<T> rows = detail::csr_from_maps<T>(host, A.size2());
     A.assign(detail::upload_csr(element_type_of<T>(), rows.offsets.data(), rows.columns.data(), rows.values.data(),

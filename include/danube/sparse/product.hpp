@@ -20,12 +20,6 @@ struct sparse_matrix {
   using handle_type = backend::mem_handle;
 };
 
-template <class T>
-std::true_type is_sparse(const sparse_matrix<T>*);
-std::false_type is_sparse(const void*);
-template <class X>
-inline constexpr bool is_sparse_v = decltype(is_sparse(static_cast<std::decay_t<X>*>(nullptr)))::value;
-
 DANUBE_OUTLINE scheduler::tree sparse_product(std::shared_ptr<const scheduler::sparse_operand> matrix,
                                               const scheduler::shape& extent, const context& ctx, scheduler::tree x) {
   if (extent.cols != x->extent().rows) fail_shapes("prod", extent, x->extent());

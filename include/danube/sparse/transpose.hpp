@@ -60,7 +60,7 @@ class transposed_source final : public csr_source {
 
 DANUBE_OUTLINE source_pointer transposed(const source_pointer& matrix) {
   if (source_pointer original = matrix->untransposed()) return original;
-  return std::make_shared<transposed_source>(matrix);
+  return scheduler::make_attachment<transposed_source>(matrix);
 }
 
 }  // namespace detail

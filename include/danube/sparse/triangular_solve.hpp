@@ -1,0 +1,82 @@
+// Forward and backward substitution with one triangle of a sparse matrix.
+#pragma once
+
+#include <memory>
+#include <type_traits>
+
+#include "danube/dense/triangular_tags.hpp"
+#include "danube/sparse/level_schedule.hpp"
+#include "danube/sparse/zero_on_diagonal.hpp"
+
+namespace danube {
+namespace detail {
+
+inline constexpr device_specific::program_source substitution_kernel{R"cl(
+#if !IS_COMPLEX
+#define DIVIDE(a, b) ((a) / (b))
+#elif IS_DOUBLE
+#define DIVIDE quotient_double2
+#else
+#define DIVIDE quotient_float2
+#endif
+
+// Without `diagonal`, it is ones.
+KERNEL substitute(SCHEDULE, global const uint* columns, global const T* values, global const T* diagonal,
+                  global T* x, long offset, long step) {
+  local T shared[GROUP];
+  FOR_EACH_TEAM(team) {
+    T total = 0;
+    for (long k = (long)team.begin + team.member; k < team.end; k += team.size)
+      total += MULTIPLY(values[k], x[offset + columns[k] * step]);
+    SUM_OVER_TEAM(team, total, shared)
+    if (team.leads) {
+      const T rest = x[offset + team.row * step] - total;
+      x[offset + team.row * step] = diagonal ? DIVIDE(rest, diagonal[team.row]) : rest;
+    }
+  }
+})cl",
+                                                                     &scheduled_rows};
+
+DANUBE_OUTLINE void substitute(const csr_storage& matrix, const scheduler::tree& target, bool lower, bool unit) {
+  using device_specific::as_long;
+  const scheduler::view x = assign(target, target).target->value;
+  const csr_arrays A = ordered_arrays(matrix);
+  require_square("a triangular solve", A.rows, A.cols);
+  if (A.rows != x.extent.rows) fail_shapes("a triangular solve", A.extent(), x.extent);
+  if (A.rows == 0) return;
+  scheduler::require_same_context(&A.context(), target->home);
+  backend::mem_handle diagonal;
+  if (!unit) {
+    diagonal = *cached<backend::mem_handle>(matrix, derived::nonzero_diagonal, [&] {
+      return std::make_shared<backend::mem_handle>(nonzero_diagonal(A).memory);
+    });
+  }
+  schedule_of(matrix, A, lower)
+      ->run(substitution_kernel, "substitute", A.type, A.columns, A.values, diagonal, x.memory, as_long(x.at.offset),
+            as_long(x.at.row_step));
+}
+
+}  // namespace detail
+
+namespace linalg {
+
+/// Replaces x by the solution with the triangle that the tag names; other entries are ignored. A diagonal entry that is
+/// needed but zero or missing throws `zero_on_diagonal_exception` and leaves x as it was.
+template <class Sparse, class X, bool IsLower, bool IsUnit,
+          danube::detail::require<danube::detail::is_sparse_v<Sparse>> = 0, danube::detail::require_rank<X, 1> = 0>
+void inplace_solve(const Sparse& A, X&& x, danube::detail::triangular_tag<IsLower, IsUnit> /*tag*/) {
+  danube::detail::require_element<Sparse, danube::detail::element_t<X>>();
+  static_assert(!std::is_integral_v<danube::detail::element_t<X>>, "a triangular solve needs floating-point elements");
+  danube::detail::substitute(*A.shared_storage(), x.as_target(), IsLower, IsUnit);
+}
+
+template <class Sparse, class X, bool IsLower, bool IsUnit,
+          danube::detail::require<danube::detail::is_sparse_v<Sparse>> = 0, danube::detail::require_rank<X, 1> = 0>
+auto solve(const Sparse& A, const X& b, danube::detail::triangular_tag<IsLower, IsUnit> tag) {
+  vector<danube::detail::element_t<X>> x(b);
+  inplace_solve(A, x, tag);
+  return x;
+}
+
+}  // namespace linalg
+}  // namespace danube
