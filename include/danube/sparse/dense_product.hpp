@@ -15,20 +15,23 @@ namespace detail {
 // A team of 2^shift neighbouring items takes one row of A, and each of them WIDE columns of B, a team apart. Teams
 // are wide if B lies by rows and single items if it lies by columns, so that neighbours read neighbours either way.
 //
+// A CPU stays with the same columns for TURNS rows, so as to use up their cache lines.
+//
 // Rows longer than PIECE are cut at the multiples of PIECE. With `of_pieces`, row i of the result is then the product
 // of the piece that begins at entry i PIECE; a second launch, with these as `pieces`, adds them to the start of their
 // row.
 inline constexpr device_specific::program_source dense_product_kernels{R"cl(
 #define PIECE 256
 #define WIDE VARIANT
+#define TURNS (CPU_SHAPE ? 64 : 1)
 
 KERNEL sparse_times_dense(global const uint* offsets, global const uint* columns, global const T* values, long a_rows,
                           global const T* b, long b_offset, long b_row_step, long b_col_step,
                           global T* c, long c_offset, long c_row_step, long c_col_step, long rows, long cols, uint shift,
                           int of_pieces, global const T* pieces) {
-  const long across = (cols - 1) / (WIDE << shift) + 1, down = (rows - 1) / (GROUP >> shift) + 1;
-  FOR_EACH_TILE(tile, across * down) {
-    const long band = across == 1 ? tile : tile / across, i = band * (GROUP >> shift) + (ITEM >> shift);
+  const long across = (cols - 1) / (WIDE << shift) + 1, down = (rows - 1) / (TURNS * GROUP >> shift) + 1;
+  FOR_EACH_TILE(tile, across * down) ROLLED for (int turn = 0; turn < TURNS; ++turn) {
+    const long band = across == 1 ? tile : tile / across, i = (band * TURNS + turn) * (GROUP >> shift) + (ITEM >> shift);
     const long j = (tile - band * across) * (WIDE << shift) + (ITEM & ((1 << shift) - 1));
     if (i >= rows || j >= cols) continue;
     const long row = of_pieces ? first_at_least(offsets, 0, a_rows, i * PIECE + 1) - 1 : i;
@@ -45,10 +48,10 @@ KERNEL sparse_times_dense(global const uint* offsets, global const uint* columns
     long own[WIDE];
     T total[WIDE];
     UNROLL for (int w = 0; w < WIDE; ++w) { own[w] = min(j + (w << shift), cols - 1); total[w] = 0; }
-    for (long k = begin; k < end; ++k) {
-      global const T* const line = b + b_offset + columns[k] * b_row_step;
-      UNROLL for (int w = 0; w < WIDE; ++w) total[w] += MULTIPLY(values[k], line[own[w] * b_col_step]);
-    }
+#define ADD_ROWS(across_b) \
+    for (long k = begin; k < end; ++k) \
+      UNROLL for (int w = 0; w < WIDE; ++w) total[w] += MULTIPLY(values[k], b[b_offset + columns[k] * b_row_step + (across_b)]);
+    if (CPU_SHAPE && b_col_step == 1 && j + WIDE <= cols) { ADD_ROWS(j + w) } else { ADD_ROWS(own[w] * b_col_step) }
     for (; piece <= last_piece; ++piece) UNROLL for (int w = 0; w < WIDE; ++w) total[w] += pieces[piece * cols + own[w]];
     UNROLL for (int w = 0; w < WIDE; ++w)
       if (j + (w << shift) < cols) c[c_offset + i * c_row_step + own[w] * c_col_step] = total[w];

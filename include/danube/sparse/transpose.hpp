@@ -95,8 +95,8 @@ class sparse_transpose : public detail::sparse_matrix<T> {
     return detail::ordered_arrays(*source_->current());
   }
 
-  scheduler::tree times(scheduler::tree x) const {
-    return detail::sparse_product(source_, source_->extent(), context(), std::move(x));
+  scheduler::tree times(const scheduler::tree& x) const {
+    return detail::sparse_product(source_, source_->extent(), context(), x);
   }
 
   std::shared_ptr<const detail::csr_storage> shared_storage() const { return source_->current(); }

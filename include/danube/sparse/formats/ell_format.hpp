@@ -56,35 +56,32 @@ KERNEL check_blocks(global const uint* widths, global const uint* starts, long b
   }
 }
 
-// The slot at a position, or -1 in a row beyond the last.
-static long slot_at(long position, global const uint* widths, global const uint* starts, long blocks, uint height, long rows) {
-  long block = 0;
-  for (long high = blocks; high - block > 1;) {
-    const long middle = (block + high) / 2;
-    if (starts[middle] <= position) block = middle; else high = middle;
-  }
+// The slot at a position, or -1 in a row beyond the last. Without `block_ids` there is one block.
+static long slot_at(long position, global const uint* block_ids, global const uint* widths, global const uint* starts,
+                    uint height, long rows) {
+  const long block = block_ids ? block_ids[position] : 0;
   const uint within = (uint)position - starts[block], row = within / widths[block], k = within - row * widths[block];
   return block * height + row < rows ? (long)(starts[block] + k * height + row) : -1;
 }
 
-KERNEL mark_slots(global const uint* widths, global const uint* starts, long blocks, uint height, long rows, long slots,
-                  global const T* values, global uint* places) {
+KERNEL mark_slots(global const uint* block_ids, global const uint* widths, global const uint* starts, uint height, long rows,
+                  long slots, global const T* values, global uint* places) {
   FOR_EACH(position, slots) {
-    const long slot = slot_at(position, widths, starts, blocks, height, rows);
+    const long slot = slot_at(position, block_ids, widths, starts, height, rows);
     places[position] = slot >= 0 && IS_STORED(values[slot]);
   }
 }
 
-KERNEL collect_slots(global const uint* widths, global const uint* starts, long blocks, uint height, long rows, long slots,
-                     global const uint* columns, global const T* values, global const uint* places, global uint* offsets,
-                     global uint* csr_columns, global T* csr_values) {
+KERNEL collect_slots(global const uint* block_ids, global const uint* widths, global const uint* starts, uint height, long rows,
+                     long slots, global const uint* columns, global const T* values, global const uint* places,
+                     global uint* offsets, global uint* csr_columns, global T* csr_values) {
   FOR_EACH(i, rows + 1) {
     const uint block = (uint)i / height;
     offsets[i] = places[i == rows ? slots : starts[block] + (i - block * height) * widths[block]];
   }
   FOR_EACH(position, slots) {
     if (places[position + 1] == places[position]) continue;
-    const long slot = slot_at(position, widths, starts, blocks, height, rows);
+    const long slot = slot_at(position, block_ids, widths, starts, height, rows);
     csr_columns[places[position]] = columns[slot];
     csr_values[places[position]] = values[slot];
   }
@@ -148,13 +145,15 @@ struct sliced_ell_format : format_arrays {
     }
     if (slots == 0) return A;
     const backend::mem_handle places = backend::allocate(4 * (slots + 1), context());
-    launch_for(A, ell_kernels, "mark_slots", slots,
-               {indices[widths], indices[starts], as_long(blocks()), narrow_height(), as_long(rows), as_long(slots),
-                values, places});
+    const backend::mem_handle block_ids =
+        blocks() == 1 ? backend::mem_handle() : row_ids_of({type, blocks(), 0, slots, indices[starts], {}, {}}, slots);
+    launch_for(
+        A, ell_kernels, "mark_slots", slots,
+        {block_ids, indices[widths], indices[starts], narrow_height(), as_long(rows), as_long(slots), values, places});
     lengths_to_offsets(places, slots);
     A = allocate_csr(type, rows, cols, read_index(places, slots), context());
     launch_for(A, ell_kernels, "collect_slots", slots > rows ? slots : rows,
-               {indices[widths], indices[starts], as_long(blocks()), narrow_height(), as_long(rows), as_long(slots),
+               {block_ids, indices[widths], indices[starts], narrow_height(), as_long(rows), as_long(slots),
                 indices[columns], values, places, A.offsets, A.columns, A.values});
     return A;
   }

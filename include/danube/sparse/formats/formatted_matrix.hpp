@@ -42,8 +42,8 @@ class formatted_matrix : public sparse_matrix<T> {
     storage().assign(checked.arrays(), checked.structure());
   }
 
-  scheduler::tree times(scheduler::tree x) const {
-    return sparse_product(source(), arrays().extent(), context(), std::move(x));
+  scheduler::tree times(const scheduler::tree& x) const {
+    return sparse_product(source(), arrays().extent(), context(), x);
   }
 
   std::shared_ptr<const csr_storage> shared_storage() const { return storage().current(); }
