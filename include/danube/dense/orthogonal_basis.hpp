@@ -19,18 +19,9 @@ inline constexpr device_specific::program_source projection_kernels{R"cl(
 #define WIDTH (CPU_SHAPE ? 8 : 1)
 #if IS_COMPLEX
 #define CONJUGATE(a) ((T)((a).x, -(a).y))
-#define SINGLE float2
 #else
 #define CONJUGATE(a) (a)
-#define SINGLE float
 #endif
-#if VARIANT
-#define STORED SINGLE
-#else
-#define STORED T
-#endif
-#define JOIN(a, b) a##b
-#define CONVERT(type, a) JOIN(convert_, type)(a)
 
 // Leaves in shared[k * GROUP] the group's sum of own[k].
 static void sum_batch(const T* own, local T* shared) {
@@ -47,29 +38,29 @@ static void sum_batch(const T* own, local T* shared) {
 }
 
 #define TAKE(lanes) { \
-  STORED entries[BATCH][lanes]; \
+  T entries[BATCH][lanes]; \
   UNROLL for (int k = 0; k < BATCH; ++k) UNROLL for (int lane = 0; lane < lanes; ++lane) \
     entries[k][lane] = columns[min(k, live - 1) * pitch + i + lane]; \
   UNROLL for (int k = 0; k < BATCH; ++k) UNROLL for (int lane = 0; lane < lanes; ++lane) { \
-    const T entry = CONJUGATE(CONVERT(T, entries[k][lane])); \
+    const T entry = CONJUGATE(entries[k][lane]); \
     sums[0][k][lane] += MULTIPLY(entry, w[w_offset + i + lane]); \
-    sums[1][k][lane] += MULTIPLY(entry, CONVERT(T, last[i + lane])); \
+    sums[1][k][lane] += MULTIPLY(entry, last[i + lane]); \
   } }
 
 // A tile is a chunk of rows of a batch of columns; it finds their products with w and with the last column.
-KERNEL project(global const STORED* basis, long pitch, int count, long size, global const T* w, long w_offset, long chunk,
+KERNEL project(global const T* basis, long pitch, int count, long size, global const T* w, long w_offset, long chunk,
                long chunks, global T* partials) {
   local T shared[BATCH * GROUP];
   const int batches = (count + BATCH - 1) / BATCH;
-  global const STORED* const last = basis + (count - 1) * pitch;
+  global const T* const last = basis + (count - 1) * pitch;
   FOR_EACH_TILE(tile, chunks * batches) {
     const int first = (int)(tile % batches) * BATCH, live = min(count - first, BATCH);
     const long begin = tile / batches * chunk, end = min(begin + chunk, size);
-    global const STORED* const columns = basis + first * pitch;
+    global const T* const columns = basis + first * pitch;
     T sums[2][BATCH][WIDTH], own[BATCH];
     UNROLL for (int k = 0; k < BATCH; ++k) UNROLL for (int lane = 0; lane < WIDTH; ++lane) sums[0][k][lane] = sums[1][k][lane] = 0;
     long i = begin + ITEM;
-    ROLLED for (; i + WIDTH <= end; i += GROUP * WIDTH) TAKE(WIDTH)
+    ROLLED for (; i + WIDTH <= end; i = opaque(i + GROUP * WIDTH)) TAKE(WIDTH)
     if (WIDTH > 1) for (; i < end; ++i) TAKE(1)
     UNROLL for (int side = 0; side < 2; ++side) {
       UNROLL for (int k = 0; k < BATCH; ++k) {
@@ -109,20 +100,19 @@ KERNEL correct_projection(global const T* partials, long chunks, int count, long
   }
 })cl"};
 
-// $0 converts a stored entry to T.
 inline constexpr const char* combination_source = R"cl(
 #if CPU_SHAPE
   EACH_LANE sum[lane] = 0;
   for (int k = 0; k < count; ++k) {
     const T factor = X(k);
-    EACH_LANE sum[lane] += MULTIPLY($0(basis[k * pitch + I]), factor);
+    EACH_LANE sum[lane] += MULTIPLY(basis[k * pitch + I], factor);
   }
 #else
   EACH_LANE {
     T total = 0;
     ROLLED for (int done = 0; done < count; done += 8) {
       T entries[8];
-      UNROLL for (int k = 0; k < 8; ++k) entries[k] = $0(basis[min(done + k, count - 1) * pitch + I]);
+      UNROLL for (int k = 0; k < 8; ++k) entries[k] = basis[min(done + k, count - 1) * pitch + I];
       UNROLL for (int k = 0; k < 8; ++k) if (done + k < count) total += MULTIPLY(entries[k], X(done + k));
     }
     sum[lane] = total;
@@ -130,35 +120,33 @@ inline constexpr const char* combination_source = R"cl(
 #endif
 )cl";
 
-/// The vectors of T are stored as `Stored`, which may be its single-precision twin.
-template <class T, class Stored = T>
+template <class T>
 class orthogonal_basis {
  public:
   static std::size_t bytes_for(std::size_t size, std::size_t capacity) {
     if (capacity > SIZE_MAX / 64 / pitch_for(size))
       fail<memory_exception>("a basis of $0 vectors of size $1 is too large", {capacity, size});
-    return pitch_for(size) * capacity * sizeof(Stored);
+    return pitch_for(size) * capacity * sizeof(T);
   }
 
   /// `memory` has `bytes_for(size, capacity)` bytes, and holds nothing else that is in use.
   orthogonal_basis(const backend::mem_handle& memory, std::size_t size, std::size_t capacity)
       : memory_(memory), size_(size), capacity_(capacity) {}
 
-  vector_base<Stored> operator[](std::size_t index) const { return {memory_, size_, index * pitch_for(size_), 1}; }
+  vector_base<T> operator[](std::size_t index) const { return {memory_, size_, index * pitch_for(size_), 1}; }
 
   /// The sum of the first vectors, each times its coefficient, as an expression.
   expression_t<T, 1, op_prod> combination(const vector_base<T>& coefficients) const {
     const auto pitch = static_cast<cl_long>(pitch_for(size_));
     const auto count = static_cast<cl_int>(coefficients.size());
     const auto loop = scheduler::make_attachment<scheduler::row_loop>("basis");
-    loop->set_source(text(combination_source, {text("convert_$0", {opencl_name(type)})}));
-    loop->id += sizeof(Stored);
-    loop->add_buffer(element_type_of<Stored>(), "basis", memory_);
+    loop->set_source(combination_source);
+    loop->add_buffer(type, "basis", memory_);
     loop->add_number("long", "pitch", &pitch, sizeof pitch);
     loop->add_number("int", "count", &count, sizeof count);
     return expression_t<T, 1, op_prod>(branch(scheduler::op::sparse_product, type, scheduler::shape::of_vector(size_),
-                                              coefficients.as_tree(), {}, {}, std::make_shared<fixed_loop>(loop),
-                                              &memory_.context()));
+                                              coefficients.as_tree(), {}, {},
+                                              scheduler::make_attachment<fixed_loop>(loop), &memory_.context()));
   }
 
   /// Sets the coefficients whose combination is the part of w in the span of as many vectors. Since the last time with
@@ -170,19 +158,16 @@ class orthogonal_basis {
     const std::size_t count = coefficients.size(), batches = divide_up(count, 8);
     const std::size_t least = device.is_cpu() ? 2048 : 2 * device.group_size;
     const std::size_t chunk = least * divide_up(divide_up(size_, least), most_chunks), chunks = divide_up(size_, chunk);
-    const program_variant variant{sizeof(Stored) < sizeof(T)};
     if (work_.empty()) {
       work_ = backend::allocate(capacity_ * (capacity_ + 1) * sizeof(T), ctx.opencl_context());
       partials_ = backend::allocate(2 * capacity_ * chunks * sizeof(T), ctx.opencl_context());
     }
     launch(ctx, projection_kernels, "project", type, device.is_cpu() ? device.groups_for(size_) : chunks * batches,
            {memory_, as_long(pitch_for(size_)), static_cast<cl_int>(count), as_long(size_), w.handle(),
-            as_long(w.start()), as_long(chunk), as_long(chunks), partials_},
-           variant);
+            as_long(w.start()), as_long(chunk), as_long(chunks), partials_});
     launch(ctx, projection_kernels, "correct_projection", type, 1,
            {partials_, as_long(chunks), static_cast<cl_int>(count), as_long(capacity_), work_, coefficients.handle(),
-            as_long(coefficients.start())},
-           variant);
+            as_long(coefficients.start())});
   }
 
  private:

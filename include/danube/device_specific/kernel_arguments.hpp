@@ -45,6 +45,8 @@ DANUBE_OUTLINE traversal natural_traversal(const kernel_plan& plan, std::size_t 
   return walk;
 }
 
+class kernel_batch;
+
 /// Launches that can be repeated without planning them again, and whatever holds their buffers.
 struct recording {
   struct launch {
@@ -57,6 +59,8 @@ struct recording {
   detail::sequence<scheduler::tree> operands;
   /// False once something has run that is not among the launches.
   bool is_complete = true;
+  /// If set, nothing runs: launches are only noted, and the kernels that they lack are added to the batch.
+  kernel_batch* rehearsal = nullptr;
 
   DANUBE_COLD void add(backend::compiled_kernel& kernel, std::size_t groups, std::size_t group_size,
                        const backend::argument* given, std::size_t count) {
@@ -123,7 +127,8 @@ class kernel_arguments {
 
   void launch(backend::compiled_kernel& kernel, std::size_t groups, const profile& device,
               recording* notes = nullptr) const {
-    backend::launch(kernel, groups, device.group_size, values_, count_);
+    if (notes == nullptr || notes->rehearsal == nullptr)
+      backend::launch(kernel, groups, device.group_size, values_, count_);
     if (notes != nullptr) notes->add(kernel, groups, device.group_size, values_, count_);
   }
 

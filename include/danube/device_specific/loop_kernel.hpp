@@ -63,7 +63,7 @@ struct tiling {
   // A product must sweep the matrix once, in order, to find its neighbours' entries in the cache. How many of its
   // groups are resident is unknown, so there are many short ones, which cannot afford a ticket each.
   void cut_into_chunks(const profile& device) {
-    chunk = 1 + tiles / 8192;
+    chunk = 1 + tiles / 16384;
     groups = divide_up(tiles, chunk);
     takes_ticket = takes_ticket && groups <= device.resident_groups() && groups <= max_partials;
   }
@@ -91,6 +91,22 @@ struct tiling {
   }
 };
 
+/// Returns null in a rehearsal, which builds the kernel later.
+DANUBE_COLD backend::compiled_kernel* build_loop(const context& ctx, const kernel_plan& plan, const traversal& walk,
+                                                 const tiling& cut, const kernel_arguments& arguments,
+                                                 recording* notes) {
+  kernel_batch alone(ctx);
+  kernel_batch& batch = notes != nullptr && notes->rehearsal != nullptr ? *notes->rehearsal : alone;
+  if (!batch.has(arguments.key())) {
+    batch.add(arguments.key(), loop_source(ctx, plan, walk, batch.functions)
+                                   .write(ctx, arguments, cut.lanes, cut.has_epilogue, cut.chunk != 0));
+  }
+  alone.build();
+  if (&batch == &alone) return backend::find_kernel(ctx, arguments.key());
+  notes->is_complete = false;
+  return nullptr;
+}
+
 DANUBE_OUTLINE void run_loop(kernel_plan& plan, const context& ctx, recording* notes) {
   const profile device = profile_of(ctx);
   const traversal walk = loop_traversal(plan);
@@ -106,8 +122,10 @@ DANUBE_OUTLINE void run_loop(kernel_plan& plan, const context& ctx, recording* n
   const bool has_partials = cut.has_epilogue && cut.groups > 1;
   const bool launches_twice = has_partials && !cut.takes_ticket;
   backend::mem_handle scratch;
+  const std::size_t second_groups = device.has_device_fence() ? divide_up(cut.groups, 2 * device.group_size) : 1;
   if (launches_twice)
-    scratch = backend::allocate(8 + cut.groups * kernel_plan::max_reduction_bytes, ctx.opencl_context());
+    scratch =
+        backend::allocate(8 + (cut.groups + second_groups) * kernel_plan::max_reduction_bytes, ctx.opencl_context());
   if (cut.has_epilogue) {
     arguments.add("int", "partials", static_cast<cl_int>(cut.groups));
     arguments.add("int", "takes_ticket", cl_int{cut.takes_ticket});
@@ -115,15 +133,12 @@ DANUBE_OUTLINE void run_loop(kernel_plan& plan, const context& ctx, recording* n
   }
 
   backend::compiled_kernel* kernel = backend::find_kernel(ctx, arguments.key());
-  if (kernel == nullptr) {
-    const std::string source =
-        loop_source(ctx, plan, walk).write(ctx, arguments, cut.lanes, cut.has_epilogue, cut.chunk != 0);
-    kernel = &backend::build_kernel(ctx, arguments.key(), source, "statements");
-  }
+  if (kernel == nullptr) kernel = build_loop(ctx, plan, walk, cut, arguments, notes);
+  if (kernel == nullptr) return;
   arguments.launch(*kernel, cut.groups, device, notes);
   if (launches_twice) {
     arguments.replace(tiles_at, as_long(0));
-    arguments.launch(*kernel, 1, device, notes);
+    arguments.launch(*kernel, second_groups, device, notes);
     if (notes != nullptr) notes->operands.push_back(scheduler::leaf({scratch, element_type::u8, {}, {}}));
   }
 }

@@ -17,6 +17,7 @@ inline constexpr std::size_t cpu_tile_lines = 16;
 inline constexpr const char* lane_source = R"cl(
 #define LANES $0
 #define HAS_LINES $1
+#define HAS_CHUNKS $3
 #if CPU_SHAPE
 #define EACH_TILE FOR_EACH_TILE(tile, tiles)
 #define I (first + lane)
@@ -35,14 +36,7 @@ inline constexpr const char* lane_source = R"cl(
 #define TILE const long first = tile * LANES; const int live = (int)min(size - first, (long)LANES);
 #endif
 #else
-// Keeps the compiler from spending registers on counters for a loop that most groups run once.
-static long opaque(long value) {
-#if NVIDIA_SHAPE
-  asm volatile("" : "+l"(value));
-#endif
-  return value;
-}
-#if $3
+#if HAS_CHUNKS
 #define EACH_TILE ROLLED for (long turn = GROUP_ID * chunk, end = min(turn + chunk, tiles); turn < end; ++turn)
 #else
 #define EACH_TILE FOR_EACH_TILE(turn, tiles)
@@ -69,10 +63,36 @@ static long opaque(long value) {
 #endif
 )cl";
 
+// Several kernels can share a program: kernel $0 gets names of its own, and leaves no macro behind that another sets.
+inline constexpr const char* kernel_frame = R"cl(
+#define statements statements_$0
+#define fields fields_$0
+#define totals totals_$0
+#define no_totals no_totals_$0
+#define merged merged_$0
+#define warp_totals warp_totals_$0
+$1
+#undef statements
+#undef fields
+#undef totals
+#undef no_totals
+#undef merged
+#undef warp_totals
+#undef LANES
+#undef HAS_LINES
+#undef HAS_CHUNKS
+#undef EACH_TILE
+#undef TILE
+#undef I
+#undef J
+#undef LIVE
+)cl";
+
 class loop_source {
  public:
-  DANUBE_COLD loop_source(const context& ctx, const kernel_plan& plan, const traversal& walk)
-      : plan_(plan), walk_(walk), values_(ctx, plan, walk) {}
+  DANUBE_COLD loop_source(const context& ctx, const kernel_plan& plan, const traversal& walk,
+                          function_library& functions)
+      : plan_(plan), walk_(walk), values_(ctx, plan, walk, functions) {}
   ~loop_source() = default;
 
   DANUBE_COLD std::string write(const context& ctx, const kernel_arguments& arguments, std::size_t lanes,
@@ -80,9 +100,8 @@ class loop_source {
     mark_needed();
     for (int value = 0; value < plan_.used.count; ++value) place(value);
     if (plan_.guard != kernel_plan::refused) detail::append(prologue_, "  if (v_$0 == 0) return;\n", {plan_.guard});
-    std::string out = prelude(ctx);
+    std::string out;
     detail::append(out, lane_source, {lanes, walk_.has_lines, cpu_tile_lines, has_chunks});
-    out += values_.functions.source();
     if (has_epilogue) out += reductions_.definitions();
     detail::append(out, "KERNEL statements($0) {\n", {arguments.declarations()});
     if (local_bytes_ > 0) detail::append(out, "  local ulong2 staging[$0];\n", {divide_up(local_bytes_, 16)});
@@ -94,8 +113,8 @@ class loop_source {
       detail::append(out, profile_of(ctx).is_cpu() ? cpu_order : gpu_order, {held_, products_, loads_, loop_});
     }
     if (has_epilogue) {
-      detail::append(out, "$0  if (ITEM != 0) return;\n$1$2$3",
-                     {reductions_.finish(), reductions_.results, epilogue_, scalar_stores_});
+      detail::append(out, "$4$0  if (ITEM != 0) return;\n$1$2$3",
+                     {reductions_.finish(), reductions_.results, epilogue_, scalar_stores_, late_loads_});
     }
     out += "}\n";
     return out;
@@ -103,7 +122,7 @@ class loop_source {
 
  private:
   // Finds what the loop needs at its own index. The operand of a gather is instead computed where it is read, and a
-  // scalar that only the epilogue needs waits until then rather than hold a register.
+  // scalar that only the epilogue needs is loaded after the loop, rather than hold a register.
   DANUBE_COLD void mark_needed() {
     using scheduler::op;
     bool gathered[kernel_plan::capacity] = {};
@@ -129,7 +148,7 @@ class loop_source {
     } else if (scheduler::is_reduction(step.code)) {
       reductions_.add(plan_, value, values_.variable(step.operands[0]), loop_);
     } else if (step.when != stage::loop) {
-      values_.define(needed_[value] ? prologue_ : epilogue_, value);
+      values_.define(needed_[value] ? prologue_ : step.code == op::view ? late_loads_ : epilogue_, value);
     } else if (!needed_[value]) {
       return;
     } else if (step.code == op::view) {
@@ -160,7 +179,41 @@ class loop_source {
   reduction_source reductions_;
   bool needed_[kernel_plan::capacity] = {};
   std::size_t local_bytes_ = 0;
-  std::string prologue_, held_, products_, loads_, loop_, epilogue_, scalar_stores_;
+  std::string prologue_, held_, products_, loads_, loop_, late_loads_, epilogue_, scalar_stores_;
+};
+
+/// Loop kernels that are built as one program, which takes a driver much less time than one program each.
+class kernel_batch {
+ public:
+  explicit kernel_batch(const context& ctx) : context_(ctx) {}
+
+  function_library functions;
+
+  bool empty() const { return keys_.empty(); }
+  bool has(std::string_view key) const {
+    for (const std::string& known : keys_) {
+      if (key == known) return true;
+    }
+    return false;
+  }
+
+  void add(std::string_view key, const std::string& kernel) {
+    detail::append(kernels_, kernel_frame, {keys_.size(), kernel});
+    keys_.push_back(detail::text("$0", {key}));
+  }
+
+  void build() const {
+    if (keys_.empty()) return;
+    const std::string source = detail::text("$0$1$2", {prelude(context_), functions.source(), kernels_});
+    for (std::size_t i = 0; i < keys_.size(); ++i) {
+      backend::build_kernel(context_, keys_[i], source, detail::text("statements_$0", {i}).c_str());
+    }
+  }
+
+ private:
+  context context_;
+  std::string kernels_;
+  detail::sequence<std::string> keys_;
 };
 
 }  // namespace danube::device_specific

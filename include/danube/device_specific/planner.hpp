@@ -148,7 +148,8 @@ class planner {
     if (notes_ != nullptr) notes_->is_complete = false;
     const bool direct = target != nullptr && !reads(*operation, target->value);
     tree result = direct ? tree() : temporary_for(at);
-    if (!at.extent().empty()) kernels.compute(direct ? target->value : result->value, *operation);
+    const bool is_rehearsal = notes_ != nullptr && notes_->rehearsal != nullptr;
+    if (!at.extent().empty() && !is_rehearsal) kernels.compute(direct ? target->value : result->value, *operation);
     return result;
   }
 

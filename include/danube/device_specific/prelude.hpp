@@ -37,11 +37,25 @@ inline constexpr const char* common_prelude = R"cl(
 #define FOR_EACH_TILE(i, count) ROLLED for (long i = GROUP_ID; i < (count); i += GROUPS)
 #define FOR_EACH(i, count) ROLLED for (long i = GROUP_ID * GROUP + ITEM; i < (count); i += GROUPS * GROUP)
 #endif
+// Hides a loop's index from a compiler that would otherwise spend registers on a counter for every address.
+static long opaque(long value) {
 #if NVIDIA_SHAPE
-#define DEVICE_FENCE asm volatile("$3;" ::: "memory")
-#else
-#define DEVICE_FENCE mem_fence(CLK_GLOBAL_MEM_FENCE)
+  asm volatile("" : "+l"(value));
 #endif
+  return value;
+}
+// Counts up. What was written before is visible to whoever gets a later ticket.
+static uint take_ticket(volatile global uint* counter) {
+  uint ticket;
+#if NVIDIA_SHAPE
+  asm volatile("$3" : "=r"(ticket) : "l"(counter) : "memory");
+#else
+  mem_fence(CLK_GLOBAL_MEM_FENCE);
+  ticket = atomic_inc(counter);
+  mem_fence(CLK_GLOBAL_MEM_FENCE);
+#endif
+  return ticket;
+}
 )cl";
 
 DANUBE_COLD std::string prelude(const context& ctx) {
@@ -49,9 +63,11 @@ DANUBE_COLD std::string prelude(const context& ctx) {
   const profile device = profile_of(ctx);
   std::string source;
   if (opencl.current_device().double_support()) ocl::append_double_precision_pragma<double>(opencl, source);
-  const char* fence = opencl.current_device().nvidia_compute_capability() >= 70 ? "fence.acq_rel.gpu" : "membar.gl";
+  const char* ticket = opencl.current_device().nvidia_compute_capability() >= 70
+                           ? "atom.acq_rel.gpu.global.add.u32 %0, [%1], 1;"
+                           : "membar.gl; atom.global.add.u32 %0, [%1], 1; membar.gl;";
   detail::append(source, common_prelude,
-                 {device.group_size, device.is_cpu(), device.shape == kernel_shape::nvidia, fence});
+                 {device.group_size, device.is_cpu(), device.shape == kernel_shape::nvidia, ticket});
   return source;
 }
 

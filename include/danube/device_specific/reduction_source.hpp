@@ -52,7 +52,6 @@ inline constexpr const char* totals_source = R"cl(
 #define DOUBLE_DOWN 0x1p-600
 typedef struct { $0 } fields;
 #define WORDS ((int)((sizeof(fields) + 7) / 8))
-#define BATCH (WORDS > 2 ? 2 : 8 / WORDS)
 typedef union { fields of; ulong word[WORDS]; } totals;
 static totals no_totals(void) { totals a; UNROLL for (int w = 0; w < WORDS; ++w) a.word[w] = 0; $1 return a; }
 static totals merged(totals a, totals b) { $2 return a; }
@@ -91,40 +90,44 @@ static totals warp_totals(totals a, int width) {
 #endif
 )cl";
 
-// If `takes_ticket`, the first word of `scratch` counts the groups that are done, and the last of them merges the
-// partial results: no group ever waits. Otherwise a second launch, of one group and no tiles, does that.
+// The `partials` groups of a launch leave their totals in `scratch`. If `takes_ticket`, its first word counts the
+// groups that are done, and the last of them merges the totals: no group ever waits. Otherwise a second launch, without
+// tiles, merges them; if that has several groups, they in turn take tickets.
 inline constexpr const char* finish_source = R"cl(
   totals all = no_totals();
   for (int lane = 0; lane < KEPT_LANES; ++lane) { totals a = no_totals(); $0 all = merged(all, a); }
-  volatile global ulong* const partial = (volatile global ulong*)scratch + 1;
-  bool is_final = GROUPS < partials;
+  const bool is_second_launch = GROUPS < partials;
+  volatile global ulong* partial = (volatile global ulong*)scratch + 1;
+  int count = is_second_launch ? partials : 0, own_group = (int)GROUP_ID, groups = (int)GROUPS;
 #if CPU_SHAPE || NVIDIA_SHAPE
   ROLLED for (;;) {
 #endif
-    ROLLED for (int group = ITEM; is_final && group < partials; group += BATCH * GROUP) {
-      totals a[BATCH];
-      UNROLL for (int k = 0; k < BATCH; ++k)
-        UNROLL for (int w = 0; w < WORDS; ++w) a[k].word[w] = partial[w * partials + min(group + k * GROUP, partials - 1)];
-      UNROLL for (int k = 0; k < BATCH; ++k) if (group + k * GROUP < partials) all = merged(all, a[k]);
+    ROLLED for (int k = own_group * GROUP + ITEM; k < count; k += groups * GROUP) {
+      totals a;
+      UNROLL for (int w = 0; w < WORDS; ++w) a.word[w] = partial[w * count + k];
+      all = merged(all, a);
     }
     MERGE_GROUP(all)
-    is_final |= partials == 1;
-    if (!is_final && ITEM == 0) UNROLL for (int w = 0; w < WORDS; ++w) partial[w * partials + GROUP_ID] = all.word[w];
+    partial += WORDS * count;
+    if (groups > 1 && ITEM == 0) {
+      UNROLL for (int w = 0; w < WORDS; ++w) partial[w * groups + own_group] = all.word[w];
+      if (own_group == 0 && !takes_ticket && !is_second_launch) *(global uint*)scratch = 0;
+    }
 #if CPU_SHAPE || NVIDIA_SHAPE
-    if (is_final || !takes_ticket) break;
+    if (groups == 1 || !(takes_ticket || is_second_launch)) break;
     if (ITEM == 0) {
-      DEVICE_FENCE;
-      is_last = atomic_inc((global uint*)scratch) == partials - 1;
+      is_last = take_ticket((global uint*)scratch) == groups - 1;
       if (is_last) *(global uint*)scratch = 0;
-      DEVICE_FENCE;
     }
     SYNC;
     if (!is_last) break;
-    is_final = true;
+    count = groups;
+    own_group = 0;
+    groups = 1;
     all = no_totals();
   }
 #endif
-  if (!is_final) return;
+  if (groups > 1) return;
 )cl";
 
 /// The parts of a kernel's source that its reductions contribute.

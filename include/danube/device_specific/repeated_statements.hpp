@@ -23,16 +23,27 @@ class repeated_statements {
     return *this;
   }
 
+  /// Plans the statements without running them, and adds the kernels that they lack to the batch.
+  void rehearse(kernel_batch& batch) {
+    recording notes;
+    notes.rehearsal = &batch;
+    record(notes);
+  }
+
   void run() {
     if (is_recorded_) return notes_.replay();
+    if (std::exchange(has_run_, true)) return execute(statements_.begin(), statements_.size(), guard_.get());
     recording notes;
-    execute(statements_.begin(), statements_.size(), guard_.get(), has_run_ ? nullptr : &notes);
-    has_run_ = true;
-    is_recorded_ = notes.is_complete && !notes.launches.empty();
-    if (is_recorded_) notes_ = std::move(notes);
+    record(notes);
   }
 
  private:
+  void record(recording& notes) {
+    execute(statements_.begin(), statements_.size(), guard_.get(), &notes);
+    is_recorded_ = notes.is_complete;
+    if (is_recorded_) notes_ = std::move(notes);
+  }
+
   detail::sequence<scheduler::assignment> statements_;
   scheduler::tree guard_;
   recording notes_;

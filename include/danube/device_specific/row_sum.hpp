@@ -121,16 +121,17 @@ class row_sum_kernels : public scheduler::computation {
 
   DANUBE_COLD static std::string source(const context& ctx, const kernel_plan& plan, const traversal& walk, int root,
                                         const kernel_arguments& arguments) {
-    value_source values(ctx, plan, walk);
+    function_library functions;
+    value_source values(ctx, plan, walk, functions);
     std::string prologue = values.pointers();
     for (int value = 0; value < plan.used.count; ++value) {
       if (plan.code[value].when == stage::prologue) values.define(prologue, value);
     }
     const std::string kernel =
         detail::text(row_sum_source, {arguments.declarations(), prologue, values.from_memory(root, "I")});
-    return detail::text("$0#define T $1\n#define ALONG_ROWS $2\n#define CPU_TILE_ROWS $3\n$4$5",
-                        {prelude(ctx), opencl_name(plan.code[root].type), walk.along_rows, cpu_tile_rows,
-                         values.functions.source(), kernel});
+    return detail::text(
+        "$0#define T $1\n#define ALONG_ROWS $2\n#define CPU_TILE_ROWS $3\n$4$5",
+        {prelude(ctx), opencl_name(plan.code[root].type), walk.along_rows, cpu_tile_rows, functions.source(), kernel});
   }
 
   DANUBE_OUTLINE static void sum_rows(const scheduler::view& result, const scheduler::node& matrix) {

@@ -11,14 +11,15 @@ namespace danube::device_specific {
 
 class value_source {
  public:
-  DANUBE_COLD value_source(const context& ctx, const kernel_plan& plan, const traversal& walk)
-      : plan_(plan), has_lines_(walk.has_lines) {
+  DANUBE_COLD value_source(const context& ctx, const kernel_plan& plan, const traversal& walk,
+                           function_library& library)
+      : functions(library), plan_(plan), has_lines_(walk.has_lines) {
     for (int i = 0; i < plan.used.count; ++i) {
       if (needs_double(plan.code[i].type)) ocl::DOUBLE_PRECISION_CHECKER<double>::apply(ctx.opencl_context());
     }
   }
 
-  function_library functions;
+  function_library& functions;
 
   /// Declares the start of every view.
   DANUBE_COLD std::string pointers() const {

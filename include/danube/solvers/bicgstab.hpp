@@ -98,6 +98,10 @@ class bicgstab_method : public krylov_method<T> {
     list.run();
   }
 
+  void rehearse(device_specific::kernel_batch& batch) override {
+    for (steps* list : {&first_half_, &second_half_}) list->rehearse(batch);
+  }
+
   void iterate(std::size_t /*iteration*/) override {
     first_half_.run();
     second_half_.run();

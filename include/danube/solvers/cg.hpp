@@ -66,6 +66,12 @@ class cg_method : public krylov_method<T> {
     update_.run();
   }
 
+  void rehearse(device_specific::kernel_batch& batch) override {
+    search_[0].rehearse(batch);
+    search_[1].rehearse(batch);
+    update_.rehearse(batch);
+  }
+
   void iterate(std::size_t iteration) override {
     search_[iteration % 2].run();
     update_.run();
@@ -77,7 +83,7 @@ class cg_method : public krylov_method<T> {
 
   // Rounding keeps successive directions conjugate; an unsymmetric matrix or preconditioner does not.
   bool is_hopeless(std::size_t iterations, std::size_t stalled) override {
-    if (stalled < 100) return false;
+    if (stalled < 200) return false;
     const T overlap = linalg::inner_prod(p_[1 - iterations % 2], q_);
     const real pq = pq_, last_pq = last_pq_;
     return 10 * std::abs(overlap) > std::sqrt(std::abs(pq)) * std::sqrt(std::abs(last_pq));

@@ -76,6 +76,12 @@ class gmres_method : public krylov_method<T> {
     fuse(let(r_) *= shrink, let(inverse_norm_) = 1 / first.residual);
   }
 
+  void rehearse(device_specific::kernel_batch& batch) override {
+    if (dim_ == 0) return;
+    add_step(0);
+    for (steps* list : {&products_[0], &subtractions_[0]}) list->rehearse(batch);
+  }
+
   void iterate(std::size_t k) override {
     if (k == products_.size()) add_step(k);
     vector_base<T> coefficients(hessenberg_.handle(), k + 1, column_start(k), 1);

@@ -91,6 +91,12 @@ class idr_method : public krylov_method<T> {
     list.run();
   }
 
+  void rehearse(device_specific::kernel_batch& batch) override {
+    for (auto* lists : {&products_, &updates_}) {
+      for (steps& list : *lists) list.rehearse(batch);
+    }
+  }
+
   void iterate(std::size_t iteration) override {
     products_[iteration % (s_ + 1)].run();
     updates_[iteration % (s_ + 1)].run();

@@ -36,6 +36,8 @@ class krylov_method {
   /// Where the loop puts the residual before a cycle.
   vector<T>& residual() { return r_; }
 
+  /// Rehearses the statements of the iterations, so that their kernels are built together.
+  virtual void rehearse(device_specific::kernel_batch& batch) = 0;
   /// Begins a cycle on the residual times `shrink`, which brings its norm near 1 whatever the system's units.
   virtual void start(real shrink, const state& first) = 0;
   /// Enqueues the iteration with this number, counted from 0 in each cycle.

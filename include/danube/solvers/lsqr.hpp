@@ -61,6 +61,8 @@ class lsqr_method : public krylov_method<T> {
     list.run();
   }
 
+  void rehearse(device_specific::kernel_batch& batch) override { iteration_.rehearse(batch); }
+
   void iterate(std::size_t /*iteration*/) override { iteration_.run(); }
 
   typename base::correction_type correction(std::size_t /*iterations*/) override {

@@ -46,6 +46,10 @@ class minres_method : public krylov_method<T> {
     list.run();
   }
 
+  void rehearse(device_specific::kernel_batch& batch) override {
+    for (steps* list : {&lanczos_[0], &lanczos_[1], &update_[0], &update_[1]}) list->rehearse(batch);
+  }
+
   void iterate(std::size_t iteration) override {
     lanczos_[iteration % 2].run();
     update_[iteration % 2].run();

@@ -106,6 +106,8 @@ class refinement_method : public krylov_method<T> {
     inner_.start(1, converted<float>(first));
   }
 
+  void rehearse(device_specific::kernel_batch& batch) override { inner_.rehearse(batch); }
+
   void iterate(std::size_t iteration) override { inner_.iterate(iteration); }
   typename base::state look() override { return last_ = converted<real>(inner_.look()); }
 

@@ -37,11 +37,18 @@ class solver_loop {
  public:
   solver_loop(const linear_system<T>& system, const vector<T>& b, krylov_method<T>& method,
               const linalg::solver_tag& tag, workspace& memory, const solve_observer<T>& observer)
-      : system_(system), b_(b), method_(method), tag_(tag), observer_(observer), norm_(memory.new_scalar<real>()) {}
+      : system_(system),
+        b_(b),
+        method_(method),
+        tag_(tag),
+        observer_(observer),
+        memory_(memory),
+        norm_(memory.new_scalar<real>()) {}
 
   /// Solves from the guess, which may be empty, and reports to the tag. `x` comes in as zeros. If the run fails it is
   /// the best iterate whose residual was computed.
   void run(vector<T>& x, const vector<T>& guess) {
+    build_kernels(x);
     // The product with zeros also finds any entry of A that is not finite.
     measures now = measure(x, true);
     if (!guess.empty() && b_norm_ != 0) {
@@ -94,12 +101,30 @@ class solver_loop {
            static_cast<double>(of.norm) <= tag_.abs_tolerance();
   }
 
-  measures measure(const vector<T>& x, bool is_zero = false) {
-    vector<T>& r = method_.residual();
+  steps residual_steps(const vector<T>& x, vector<T>& r) {
     steps list;
-    list.add(let(r) = b_ - system_.A(x)).add(let(norm_) = linalg::norm_2(r)).run();
-    real norm = 0;
-    backend::memory_read(norm_.handle(), first_byte(norm_.as_tree()->value), sizeof norm, &norm);
+    list.add(let(r) = b_ - system_.A(x)).add(let(norm_) = linalg::norm_2(r));
+    return list;
+  }
+
+  void build_kernels(vector<T>& x) {
+    device_specific::kernel_batch batch(system_.context);
+    method_.rehearse(batch);
+    if (!batch.empty()) {
+      residual_steps(x, method_.residual()).rehearse(batch);
+      vector<T> next(x.size(), system_.context);
+      if (method_.has_iterates()) steps().add(assign(next.as_tree(), corrected(x, 1, 0))).rehearse(batch);
+    }
+    batch.build();
+  }
+
+  real residual_norm(const vector<T>& x, vector<T>& r) {
+    residual_steps(x, r).run();
+    return read_scalar<real>(norm_.as_tree());
+  }
+
+  measures measure(const vector<T>& x, bool is_zero = false) {
+    const real norm = residual_norm(x, method_.residual());
     if (is_zero) b_norm_ = norm;
     return {norm, std::isfinite(norm) ? method_.distance(norm, b_norm_) : norm};
   }
@@ -155,10 +180,10 @@ class solver_loop {
   }
 
   // Whether the recurrence has lost touch with the true residual, as it does when the matrix is singular.
-  bool has_drifted(const scheduler::tree& iterate, real estimate) const {
+  bool has_drifted(const scheduler::tree& iterate, real estimate) {
     if (system_.rows != system_.unknowns) return false;
-    const vector<T> x(evaluated(iterate, element_type_of<T>()));
-    return !(read_scalar<real>(linalg::norm_2(b_ - system_.A(x)).as_tree()) < 10 * estimate);
+    if (spare_.empty()) memory_.new_vector<T>(system_.rows).fast_swap(spare_);
+    return !(residual_norm(vector<T>(evaluated(iterate, element_type_of<T>())), spare_) < 10 * estimate);
   }
 
   std::size_t first_batch() const {
@@ -194,7 +219,9 @@ class solver_loop {
   krylov_method<T>& method_;
   const linalg::solver_tag& tag_;
   const solve_observer<T>& observer_;
+  workspace& memory_;
   scalar<real> norm_;
+  vector<T> spare_;
   real b_norm_ = 0, lowest_ = 0;
   double reduction_ = 1;
   std::size_t iterations_ = 0;

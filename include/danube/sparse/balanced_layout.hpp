@@ -64,22 +64,25 @@ KERNEL balanced_product(global const uint* offsets, global const uint* columns, 
   }
 }
 
-// The spans that carry a row are known from its end, so their loads need not wait for each other.
+// Eight items share the carries of a row, whose number is known from its end, so that few loads wait for each other.
 KERNEL add_carries(global const uint* offsets, global const uint* first_row, long spans, global const T* carries,
                    global T* y, long y_offset, long y_step) {
-  FOR_EACH(span, spans) {
-    if (span == 0 || first_row[span - 1] == first_row[span]) continue;
-    const long row = first_row[span] - 1L, last = (offsets[row + 1] + row) / SPAN;
-    T total = y[y_offset + row * y_step];
-    long k = span;
-    for (; k + 15 <= last; k += 16) {
-      T carry[16];
-      UNROLL for (int j = 0; j < 16; ++j) carry[j] = carries[k + j];
-      UNROLL for (int j = 0; j < 16; ++j) total += carry[j];
-    }
-    for (; k <= last; ++k) total += carries[k];
-    y[y_offset + row * y_step] = total;
+  local T shared[GROUP];
+  const int team = min(GROUP, 8);
+  const long span = (GROUP_ID * GROUP + ITEM) / team + 1;
+  const bool is_first = span < spans && first_row[span - 1] != first_row[min(span, spans)];
+  const long row = is_first ? first_row[span] - 1L : 0, last = is_first ? (offsets[row + 1] + row) / SPAN : 0;
+  T total = is_first && ITEM % team == 0 ? y[y_offset + row * y_step] : (T)(0);
+  ROLLED for (long next = span + ITEM % team; next <= last; next += 16 * team) {
+    T carry[16];
+    UNROLL for (int k = 0; k < 16; ++k) carry[k] = next + k * team <= last ? carries[next + k * team] : (T)(0);
+    UNROLL for (int k = 0; k < 16; ++k) total += carry[k];
   }
+  shared[ITEM] = total;
+  SYNC;
+  if (!is_first || ITEM % team != 0) return;
+  for (int k = 1; k < team; ++k) total += shared[ITEM + k];
+  y[y_offset + row * y_step] = total;
 })cl"};
 
 class balanced_product : public scheduler::computation {
@@ -100,7 +103,7 @@ class balanced_product : public scheduler::computation {
     launch(ctx, balanced_kernels, "balanced_product", A_.type, spans_,
            {A_.offsets, A_.columns, A_.values, as_long(A_.rows), first_rows, x.memory, as_long(x.at.offset),
             as_long(x.at.row_step), y.memory, as_long(y.at.offset), as_long(y.at.row_step), carries});
-    launch(ctx, balanced_kernels, "add_carries", A_.type, profile_of(ctx).groups_for(spans_),
+    launch(ctx, balanced_kernels, "add_carries", A_.type, divide_up(8 * spans_, profile_of(ctx).group_size),
            {A_.offsets, first_rows, as_long(spans_), carries, y.memory, as_long(y.at.offset), as_long(y.at.row_step)});
   }
 

@@ -133,6 +133,43 @@ KERNEL inspect_csr(global const uint* offsets, global const uint* columns, long 
   if (GROUP_ID == 0) facts[5] = entries;
 }
 
+#define SLOTS 64
+#define BIAS 0x80000000u
+#define INSERT(table, key, done) \
+  ROLLED for (uint tries = 0, slot = (key) * 0x9e3779b1u >> 26; tries < SLOTS && !done; ++tries, slot = (slot + 1) % SLOTS) { \
+    const uint held = atomic_cmpxchg(table + slot, 0, key); \
+    done = held == 0 || held == (key); \
+  }
+
+// Fills a hash set with the biased distances from the main diagonal; found[SLOTS] is set if there are too many.
+// A row shaped like the one above it adds nothing.
+KERNEL find_diagonals(global const uint* offsets, global const uint* columns, long rows, global uint* found) {
+  local uint shared[SLOTS + 1];
+  ROLLED for (int slot = ITEM; slot <= SLOTS; slot += GROUP) shared[slot] = 0;
+  SYNC;
+  bool fits = true;
+  FOR_EACH(i, rows) {
+    const uint begin = offsets[i], length = offsets[i + 1] - begin;
+    bool repeats = i > 0 && begin - offsets[max(i - 1, 0L)] == length;
+    if (repeats) _Pragma("unroll 2") for (uint k = begin; k < begin + length; ++k) repeats &= columns[k] == columns[k - length] + 1;
+    ROLLED for (uint k = begin; k < begin + length && fits && !repeats; ++k) {
+      const uint key = columns[k] - (uint)i + BIAS;
+      fits = false;
+      INSERT(shared, key, fits)
+    }
+    if (!fits) break;
+  }
+  if (!fits) atomic_or(shared + SLOTS, 1);
+  SYNC;
+  fits = shared[SLOTS] == 0;
+  ROLLED for (int own = ITEM; own < SLOTS && fits; own += GROUP) {
+    const uint key = shared[own];
+    fits = key == 0;
+    INSERT(found, key, fits)
+  }
+  if (!fits && (shared[SLOTS] == 0 || ITEM == 0)) atomic_or(found + SLOTS, 1);
+}
+
 KERNEL csr_diagonal(global const uint* offsets, global const uint* columns, global const T* values, long size,
                     global T* out, long offset, long step, global uint* first_zero) {
   uint zero = 0;

@@ -38,59 +38,21 @@ inline constexpr device_specific::program_source absent_entries{R"cl(
 )cl"};
 
 inline constexpr device_specific::program_source diagonal_packing{R"cl(
-#define SLOTS 64
-#define BIAS 0x80000000u
-#define INSERT(table, key, done) \
-  ROLLED for (uint tries = 0, slot = (key) * 0x9e3779b1u >> 26; tries < SLOTS && !done; ++tries, slot = (slot + 1) % SLOTS) { \
-    const uint held = atomic_cmpxchg(table + slot, 0, key); \
-    done = held == 0 || held == (key); \
-  }
-
-// Fills a hash set with the biased distances from the main diagonal; found[SLOTS] is set if there are too many.
-// A row shaped like the one above it adds nothing.
-KERNEL find_diagonals(global const uint* offsets, global const uint* columns, long rows, global uint* found) {
-  local uint shared[SLOTS + 1];
-  ROLLED for (int slot = ITEM; slot <= SLOTS; slot += GROUP) shared[slot] = 0;
-  SYNC;
-  bool fits = true;
-  FOR_EACH(i, rows) {
-    const uint begin = offsets[i], length = offsets[i + 1] - begin;
-    bool repeats = i > 0 && begin - offsets[max(i - 1, 0L)] == length;
-    if (repeats) _Pragma("unroll 2") for (uint k = begin; k < begin + length; ++k) repeats &= columns[k] == columns[k - length] + 1;
-    ROLLED for (uint k = begin; k < begin + length && fits && !repeats; ++k) {
-      const uint key = columns[k] - (uint)i + BIAS;
-      fits = false;
-      INSERT(shared, key, fits)
-    }
-    if (!fits) break;
-  }
-  if (!fits) atomic_or(shared + SLOTS, 1);
-  SYNC;
-  fits = shared[SLOTS] == 0;
-  ROLLED for (int own = ITEM; own < SLOTS && fits; own += GROUP) {
-    const uint key = shared[own];
-    fits = key == 0;
-    INSERT(found, key, fits)
-  }
-  if (!fits && (shared[SLOTS] == 0 || ITEM == 0)) atomic_or(found + SLOTS, 1);
-}
-
 KERNEL fill_diagonals(global const uint* offsets, global const uint* columns, global const T* values, long rows,
                       global const int* distances, int below, int count, long pitch, global T* lower, global T* upper) {
   FOR_EACH(i, rows) {
     uint k = offsets[i];
     const uint end = offsets[i + 1];
-    ROLLED for (int d = 0; d < count; ++d) {
-      T entry = ABSENT;
-      if (k < end && columns[k] == i + distances[d]) {
-        entry = values[k++];
-#if IS_COMPLEX
-        if (!IS_ENTRY(entry)) entry.x = 0;
-#else
-        if (!IS_ENTRY(entry)) entry = 0;
-#endif
+    const bool is_full = end - k == count;
+    // Several loads at a time use up a sector before it leaves the cache.
+    ROLLED for (int first = 0; first < count; first += 4) {
+      T entry[4];
+      UNROLL for (int j = 0; j < 4; ++j) {
+        entry[j] = ABSENT;
+        if (k < end && (is_full || columns[k] == i + distances[first + j])) entry[j] = values[k++] + (T)(0);
       }
-      if (d < below) lower[d * pitch + i] = entry; else upper[(d - below) * pitch + i] = entry;
+      UNROLL for (int j = 0, d = first; j < 4; ++j, ++d)
+        if (d < count) *(d < below ? lower + d * pitch + i : upper + (d - below) * pitch + i) = entry[j];
     }
   }
 }
@@ -155,7 +117,7 @@ class diagonal_packer {
     using namespace device_specific;
     if (structure.longest_row > most || A.rows >= 1U << 30U || A.cols >= 1U << 30U) return;
     device_counters<slots + 1> table(ctx_);
-    launch(ctx_, diagonal_packing, "find_diagonals", A.type, device_.resident_groups_for(A.rows),
+    launch(ctx_, csr_inspection, "find_diagonals", A.type, device_.resident_groups_for(A.rows),
            {A.offsets, A.columns, as_long(A.rows), table.memory()});
     const cl_uint* found = table.read();
     for (int slot = 0; slot < slots && found[slots] == 0; ++slot) {

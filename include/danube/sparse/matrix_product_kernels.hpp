@@ -45,17 +45,30 @@ KERNEL count_merged(PATTERNS, long rows, global uint* lengths, global uint* list
   }
 }
 
+// Neighbouring items write far apart, so each gathers four entries for one wide store.
+typedef struct __attribute__((aligned(sizeof(T) >= 4 ? 16 : 4))) { T entry[4]; } four_values;
+
 KERNEL fill_merged(PATTERNS, VALUES, RESULT, long rows) {
   FOR_EACH(i, rows) {
     OPEN_WAYS
     T factor[VARIANT];
     WAYS if (way < length) factor[way] = a_values[first + way];
-    ROLLED for (uint k = offsets[i], stop = offsets[i + 1]; k < stop; ++k) {
+    const long begin = offsets[i], stop = offsets[i + 1];
+    uint4 last_columns = 0;
+    four_values last_values = {0};
+    ROLLED for (long k = begin; k < stop; ++k) {
       LEAST_COLUMN
       T total = 0;
       WAYS if (next[way] == column) { total += MULTIPLY(factor[way], b_values[at[way]]); ADVANCE; }
-      if (writes_columns) columns[k] = column;
-      values[k] = total;
+      if (CPU_SHAPE || (k & ~3) < begin || (k | 3) >= stop) {
+        if (writes_columns) columns[k] = column;
+        values[k] = total;
+        continue;
+      }
+      last_columns = (uint4)(last_columns.yzw, column);
+      UNROLL for (int j = 0; j < 4; ++j) last_values.entry[j] = j < 3 ? last_values.entry[j + 1] : total;
+      if (k % 4 == 3 && writes_columns) ((global uint4*)columns)[k / 4] = last_columns;
+      if (k % 4 == 3) ((global four_values*)values)[k / 4] = last_values;
     }
   }
 })cl",

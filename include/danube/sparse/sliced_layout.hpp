@@ -10,7 +10,6 @@
 #include <memory>
 
 #include "danube/scheduler/row_loop.hpp"
-#include "danube/sparse/assembly.hpp"
 #include "danube/sparse/csr_layout.hpp"
 
 DANUBE_COLD_BEGIN
@@ -22,54 +21,64 @@ inline constexpr device_specific::program_source sliced_packing{R"cl(
 #define PAGES 64
 #define HOME(page) ((page) * 0x9e3779b1u >> 26)
 
+// `facts` counts the lines of 32 runs, as windows claim them, and the windows without a table.
 KERNEL sort_windows(global const uint* offsets, global const uint* columns, long rows, uint run, global ushort* described,
-                    global uint* slice_lines, global uint* pages, global uint* unpaged_windows) {
-  local uint keys[GROUP], table[PAGES + 1];
+                    global uint* slice_starts, global uint* pages, global uint* facts) {
+  local uint keys[GROUP], table[PAGES + 1], slice_lines[GROUP / 32];
   const long top = GROUP_ID * GROUP, row = top + ITEM;
   const uint length = row < rows ? (offsets[row + 1] - offsets[row]) / run : 0, key = length << 8 | (255 - ITEM);
   keys[ITEM] = key;
-  for (int slot = ITEM; slot <= PAGES; slot += GROUP) table[slot] = 0;
+  ROLLED for (int slot = ITEM; slot <= PAGES; slot += GROUP) table[slot] = 0;
   SYNC;
   int rank = 0;
-  for (int other = 0; other < GROUP; ++other) rank += keys[other] > key;
+  _Pragma("unroll 8") for (int other = 0; other < GROUP; ++other) rank += keys[other] > key;
   described[top + rank] = (ushort)(length << 8 | ITEM);
-  if (rank % 32 == 0) slice_lines[(top + rank) / 32] = length;
+  if (rank % 32 == 0) slice_lines[rank / 32] = length;
 
   const long begin = offsets[top], end = offsets[min(top + GROUP, rows)];
   bool fits = true;
-  for (long k = begin + ITEM * run; k < end && fits; k += GROUP * run) {
+  ROLLED for (long k = begin + ITEM * run; k < end && fits; k += GROUP * run) {
     const uint page = (columns[k] >> 10) + 1;
     if (k > begin && page == (columns[k - run] >> 10) + 1) continue;
     fits = false;
-    for (uint tries = 0, slot = HOME(page); tries < PAGES && !fits; ++tries, slot = (slot + 1) % PAGES) {
+    ROLLED for (uint tries = 0, slot = HOME(page); tries < PAGES && !fits; ++tries, slot = (slot + 1) % PAGES) {
       const uint held = atomic_cmpxchg(table + slot, 0, page);
       fits = held == 0 || held == page;
     }
   }
   if (!fits) atomic_or(table + PAGES, 1);
   SYNC;
-  for (int slot = ITEM; slot < PAGES; slot += GROUP)
+  ROLLED for (int slot = ITEM; slot < PAGES; slot += GROUP)
     pages[GROUP_ID * PAGES + slot] = table[PAGES] != 0 ? UINT_MAX : (table[slot] - 1) << 10;
-  if (ITEM == 0 && table[PAGES] != 0) atomic_inc(unpaged_windows);
+  if (ITEM != 0) return;
+  uint lines = 0;
+  for (int slice = 0; slice < GROUP / 32; ++slice) lines += slice_lines[slice];
+  uint start = atomic_add(facts, lines);
+  for (int slice = 0; slice < GROUP / 32; start += slice_lines[slice++]) slice_starts[top / 32 + slice] = start;
+  if (table[PAGES] != 0) atomic_inc(facts + 1);
 }
 
 KERNEL fill_slices(global const uint* offsets, global const uint* columns, global const T* values, uint run,
                    global const ushort* described, global const uint* slice_starts, global const uint* pages,
                    global ushort* codes, global T* packed) {
   local uint table[PAGES];
-  for (int slot = ITEM; slot < PAGES; slot += GROUP) table[slot] = pages[GROUP_ID * PAGES + slot];
+  ROLLED for (int slot = ITEM; slot < PAGES; slot += GROUP) table[slot] = pages[GROUP_ID * PAGES + slot];
   SYNC;
   const long top = GROUP_ID * GROUP, line = slice_starts[(top + ITEM) / 32];
   const uint length = described[top + ITEM] >> 8;
   if (length == 0) return;
   const long begin = offsets[top + (described[top + ITEM] & 255)];
-  for (uint k = 0; k < length; ++k) {
+  ROLLED for (uint k = 0; k < length; ++k) {
     const uint column = columns[begin + k * run];
     uint slot = HOME((column >> 10) + 1);
-    if (table[0] != UINT_MAX) for (int tries = 0; tries < PAGES && table[slot] != (column & ~1023u); ++tries) slot = (slot + 1) % PAGES;
+    if (table[0] != UINT_MAX) ROLLED for (int tries = 0; tries < PAGES && table[slot] != (column & ~1023u); ++tries) slot = (slot + 1) % PAGES;
     codes[(line + k) * 32 + ITEM % 32] = (ushort)(slot << 10 | (column & 1023));
   }
-  for (uint k = 0; k < length * run; ++k) packed[(line * run + k) * 32 + ITEM % 32] = values[begin + k];
+  ROLLED for (uint done = 0; done < length * run; done += 4) {
+    T entry[4];
+    UNROLL for (uint k = 0; k < 4; ++k) entry[k] = values[begin + min(done + k, length * run - 1)];
+    UNROLL for (uint k = 0; k < 4; ++k) if (done + k < length * run) packed[(line * run + done + k) * 32 + ITEM % 32] = entry[k];
+  }
 })cl"};
 
 // $0 is the width of a run, $1 the runs loaded at a time, and $2 whether any window lacks a table. Columns are
@@ -126,25 +135,24 @@ DANUBE_COLD std::shared_ptr<scheduler::row_loop> sliced_loop(const csr_arrays& A
   const cl_uint run = structure.run;
   const backend::mem_handle described = backend::allocate(2 * windows * group, ctx),
                             pages = backend::allocate(256 * windows, ctx);
-  const scheduler::view starts = allocate_zeros(element_type::u32, scheduler::shape::of_vector(slices + 1), ctx);
-  device_counters<1> counter(ctx);
+  const backend::mem_handle starts = backend::allocate(4 * slices, ctx);
+  device_counters<2> counter(ctx);
   launch(ctx, sliced_packing, "sort_windows", A.type, windows,
-         {A.offsets, A.columns, as_long(A.rows), run, described, starts.memory, pages, counter.memory()});
-  lengths_to_offsets(starts.memory, slices);
-  const std::size_t unpaged = *counter.read();
-  const cl_uint lines = read_index(starts.memory, slices);
+         {A.offsets, A.columns, as_long(A.rows), run, described, starts, pages, counter.memory()});
+  const cl_uint* facts = counter.read();
+  const std::size_t lines = facts[0], unpaged = facts[1];
   const std::size_t code_bytes = std::size_t{64} * lines, value_bytes = std::size_t{32} * lines * run * size_of(A.type);
   const std::size_t bytes = code_bytes + value_bytes + described.raw_size() + pages.raw_size() + 4 * slices;
   if (bytes > most_bytes || 8 * unpaged > windows) return nullptr;
 
   const backend::mem_handle codes = backend::allocate(code_bytes, ctx), values = backend::allocate(value_bytes, ctx);
   launch(ctx, sliced_packing, "fill_slices", A.type, windows,
-         {A.offsets, A.columns, A.values, run, described, starts.memory, pages, codes, values});
+         {A.offsets, A.columns, A.values, run, described, starts, pages, codes, values});
   auto loop = scheduler::make_attachment<scheduler::row_loop>(run > 1 ? "sorted slices of blocks" : "sorted slices");
-  const std::size_t at_a_time = (run > 1 ? 72 : 32) / (size_of(A.type) < 4 ? 4 : size_of(A.type)) / run;
+  const std::size_t at_a_time = (run > 1 ? 72 : 40) / (size_of(A.type) < 4 ? 4 : size_of(A.type)) / run;
   loop->set_source(text(sliced_loop_source, {run, at_a_time > 0 ? at_a_time : 1, unpaged > 0}));
   loop->add_buffer(element_type::u16, "described", described);
-  loop->add_buffer(element_type::u32, "slice_starts", starts.memory);
+  loop->add_buffer(element_type::u32, "slice_starts", starts);
   loop->add_buffer(element_type::u32, "pages", pages);
   loop->add_buffer(element_type::u16, "codes", codes);
   loop->add_buffer(A.type, "values", values);
