@@ -6,6 +6,8 @@ if(TARGET CLI11::CLI11)
     get_filename_component(program ${source} NAME_WE)
     danube_add_executable(${program} ${source} LINK danube::danube CLI11::CLI11)
     set_target_properties(${program} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+    # Their time goes to the device, and newcomers wait for their build.
+    target_compile_options(${program} PRIVATE $<$<AND:$<CONFIG:Release>,$<CXX_COMPILER_ID:GNU,Clang,AppleClang>>:-O1>)
     if(DANUBE_INSTALL)
       install(TARGETS ${program})
     endif()

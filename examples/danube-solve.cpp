@@ -4,12 +4,15 @@
 #include <vector>
 
 #include "danube/ocl/backend.hpp"
+#include "solve/choice.hpp"
+#include "solve/convergence_plot.hpp"
 #include "solve/device_solve.hpp"
 #include "solve/linear_system.hpp"
 #include "solve/methods.hpp"
 #include "solve/options.hpp"
 #include "solve/progress.hpp"
 #include "solve/report.hpp"
+#include "solve/sparsity_picture.hpp"
 
 namespace solve {
 namespace {
@@ -25,7 +28,7 @@ void start_device(const options& chosen, report& result) {
     if (danube::ocl::all_devices().empty()) throw;
     refuse("$0", {error.what()});
   }
-  if (chosen.precision == double_precision::name && !device.double_support()) {
+  if (chosen.precision != single_precision::name && !device.double_support()) {
     refuse("$0 has no double precision; use --precision float or another --device", {device.name()});
   }
   danube::ocl::setup_context(0, device);
@@ -35,7 +38,7 @@ void start_device(const options& chosen, report& result) {
 
 /// T is the type in which the system is read and judged.
 template <class T>
-std::vector<T> load_and_solve(const options& chosen, input_files& files, report& result) {
+std::vector<T> load_and_solve(options& chosen, input_files& files, report& result) {
   progress_line progress(chosen.tolerance);
   progress.show(files.matrix ? "reading" : "generating");
   danube::tools::timer timer;
@@ -43,37 +46,36 @@ std::vector<T> load_and_solve(const options& chosen, input_files& files, report&
   result.read_seconds = timer.get();
   result.problem = system.name;
   result.rows = system.A.rows;
+  result.cols = system.A.cols;
   result.entries = system.A.values.size();
   result.is_complex = danube::is_complex_v<T>;
+  if (!chosen.spy.empty())
+    sparsity_picture(system.name, system.A.cols, system.A.offsets, system.A.columns).save(chosen.spy);
 
   progress.show("checking");
   timer.start();
   std::vector<T> x;
   precisions::select(chosen.precision, [&](auto precision) {
-    using real = typename decltype(precision)::real;
-    check_values(system, chosen, std::numeric_limits<real>::max());
-    solvers::select(chosen.solver, [&](auto solver) {
-      using Solver = decltype(solver);
-      if (Solver::needs_hermitian) check_hermitian(system, Solver::name);
-      preconditioners::select(chosen.preconditioner, [&](auto preconditioner) {
-        using Preconditioner = decltype(preconditioner);
-        if (Preconditioner::needs_diagonal) check_diagonal(system, Preconditioner::name);
-        result.setup_seconds += timer.get();
-        x = solve_on_device<with_real<real, T>, Solver, Preconditioner>(system, chosen, progress, result);
-      });
+    check_values(system, chosen, std::numeric_limits<typename decltype(precision)::real>::max());
+    result.reasons = settle_method(system, chosen);
+    result.setup_seconds += timer.get();
+    preconditioners::select(chosen.preconditioner, [&](auto preconditioner) {
+      x = solve_on_device<decltype(precision), decltype(preconditioner)>(system, chosen, progress, result);
     });
   });
   return x;
 }
 
-exit_status run(const options& chosen) {
+exit_status run(options chosen) {
   check_paths(chosen);
   input_files files(chosen);
   report result;
   start_device(chosen, result);
   const auto run_as = [&](auto zero) {
     const auto x = load_and_solve<decltype(zero)>(chosen, files, result);
-    return conclude(program, chosen, result, x);
+    const exit_status status = conclude(program, chosen, result, x);
+    if (!chosen.plot.empty()) convergence_plot(chosen, result).save(chosen.plot);
+    return status;
   };
   return files.is_complex() ? run_as(std::complex<double>()) : run_as(0.0);
 }

@@ -1,5 +1,4 @@
-// The system as it was read, in double precision on the host: loading it, checking it, and judging a solution.
-// Messages count rows and columns from 1, as the files do.
+// The system as it was read, in double precision on the host: loading it, and judging a solution.
 #pragma once
 
 #include <algorithm>
@@ -26,6 +25,12 @@ using danube::io::detail::value_at;
 template <class Real, class T>
 using with_real = std::conditional_t<danube::is_complex_v<T>, std::complex<Real>, Real>;
 
+template <class T>
+T conjugate(T value) {
+  if constexpr (danube::is_complex_v<T>) return std::conj(value);
+  return value;
+}
+
 /// The input files, open and read as far as their headers.
 struct input_files {
   std::optional<danube::io::market_reader> matrix;
@@ -34,8 +39,11 @@ struct input_files {
   explicit input_files(const options& chosen) {
     if (!chosen.matrix.empty()) {
       const auto& A = matrix.emplace(chosen.matrix).header();
-      if (A.rows != A.cols) refuse("$0: the matrix is $1 x $2, not square", {chosen.matrix, A.rows, A.cols});
-      if (A.rows == 0) refuse("$0: the matrix is empty", {chosen.matrix});
+      if (A.rows == 0 || A.cols == 0) refuse("$0: the matrix is empty", {chosen.matrix});
+      // The reader guards the rows in the same way. Columns cost it nothing, but each is an entry of x.
+      if (A.cols > std::max<std::size_t>(A.rows, 1U << 24U) && A.cols / 512 > A.entries) {
+        refuse("$0: $1 columns are out of proportion to $2 entries", {chosen.matrix, A.cols, A.entries});
+      }
     }
     if (!chosen.rhs.empty()) {
       const auto& b = rhs.emplace(chosen.rhs).header();
@@ -86,71 +94,15 @@ linear_system<T> load_system(const options& chosen, input_files& files) {
       refuse("--size: $0", {error.what()});
     }
   }
-  const auto& offsets = system.A.offsets;
-  if (const auto empty = std::adjacent_find(offsets.begin(), offsets.end()); empty != offsets.end()) {
-    refuse("$0: row $1 has no entries, so the matrix is singular", {system.name, empty - offsets.begin() + 1});
-  }
 
   if (files.rhs) {
     files.rhs->read(system.b);
     return system;
   }
-  const std::vector<T> ones(system.A.rows, 1);
-  system.b.resize(ones.size());
-  for (std::size_t i = 0; i < ones.size(); ++i) system.b[i] = static_cast<T>(row_product(system.A, i, ones));
-  if (std::all_of(system.b.begin(), system.b.end(), [](T value) { return value == T(); })) {
-    refuse("$0: A times ones is zero, so the matrix is singular; give a right-hand side with --rhs", {system.name});
-  }
+  const std::vector<T> ones(system.A.cols, 1);
+  system.b.resize(system.A.rows);
+  for (std::size_t i = 0; i < system.b.size(); ++i) system.b[i] = static_cast<T>(row_product(system.A, i, ones));
   return system;
-}
-
-/// Refuses values that are not finite, or beyond `largest`, the limit of the working precision.
-template <class T>
-void check_values(const linear_system<T>& system, const options& chosen, double largest) {
-  const auto fault = [&](T value) -> const char* {
-    if (std::abs(std::real(value)) <= largest && std::abs(std::imag(value)) <= largest) return nullptr;
-    const bool is_finite = std::isfinite(std::real(value)) && std::isfinite(std::imag(value));
-    return is_finite ? "is too large for this precision; use --precision double" : "is not finite";
-  };
-  for_each_entry(system.A, [&](std::size_t i, std::size_t j, T value) {
-    if (const char* cause = fault(value)) refuse("$0: entry ($1, $2) $3", {system.name, i + 1, j + 1, cause});
-  });
-  for (std::size_t i = 0; i < system.b.size(); ++i) {
-    if (const char* cause = fault(system.b[i])) {
-      refuse("$0: entry $1 $2", {chosen.rhs.empty() ? "A times ones" : chosen.rhs, i + 1, cause});
-    }
-  }
-}
-
-/// Lets through the differences that assembly and printing with few digits leave.
-template <class T>
-void check_hermitian(const linear_system<T>& system, const char* solver) {
-  constexpr double slack = 1e-6;
-  const auto& A = system.A;
-  const auto root_of_diagonal = [&](std::size_t i) { return std::sqrt(std::abs(value_at(A, i, i))); };
-  for_each_entry(A, [&](std::size_t i, std::size_t j, T value) {
-    const T expected = *danube::io::detail::mirrored(value_at(A, j, i), danube::io::market_symmetry::hermitian);
-    if (value == expected) return;
-    const double scale = std::max(std::abs(value), root_of_diagonal(i) * root_of_diagonal(j));
-    if (std::abs(value - expected) <= slack * scale) return;
-
-    const char* property = danube::is_complex_v<T> ? "hermitian" : "symmetric";
-    if (i == j) refuse("$0: $1 needs a hermitian matrix, but entry ($2, $2) is not real", {system.name, solver, i + 1});
-    bool is_triangle = true;
-    for_each_entry(A, [&](std::size_t p, std::size_t q, T) { is_triangle = is_triangle && (i > j ? p >= q : p <= q); });
-    refuse(is_triangle ? "$0: $1 needs a $2 matrix, but this one is triangular; should its banner say $2?"
-                       : "$0: $1 needs a $2 matrix, but the entries ($3, $4) and ($4, $3) do not match",
-           {system.name, solver, property, i + 1, j + 1});
-  });
-}
-
-template <class T>
-void check_diagonal(const linear_system<T>& system, const char* preconditioner) {
-  for (std::size_t i = 0; i < system.A.rows; ++i) {
-    if (value_at(system.A, i, i) != T()) continue;
-    refuse("$0: the diagonal is zero in row $1, so $2 does not apply; try --preconditioner none",
-           {system.name, i + 1, preconditioner});
-  }
 }
 
 /// |b - A x| / |b|, or |A x| if b is zero.
@@ -162,11 +114,29 @@ double true_residual(const linear_system<T>& system, const std::vector<T>& x) {
   if (scale == 0) scale = 1;
   long double residual_squares = 0;
   long double rhs_squares = 0;
-  for (std::size_t i = 0; i < x.size(); ++i) {
+  for (std::size_t i = 0; i < system.b.size(); ++i) {
     residual_squares += std::norm((wide(system.b[i]) - row_product(system.A, i, x)) / scale);
     rhs_squares += std::norm(wide(system.b[i]) / scale);
   }
   return static_cast<double>(std::sqrt(rhs_squares == 0 ? residual_squares : residual_squares / rhs_squares));
+}
+
+/// |A' r| / (|A| |r|) for the residual r, with the Frobenius norm of A. It is zero at a least-squares solution.
+template <class T>
+double true_slope(const linear_system<T>& system, const std::vector<T>& x) {
+  using wide = with_real<long double, T>;
+  const auto norm = [](const auto& values) {
+    long double length = 0;
+    for (const auto& value : values) length = std::hypot(length, std::abs(wide(value)));
+    return length;
+  };
+  std::vector<wide> r(system.A.rows), gradient(system.A.cols);
+  for (std::size_t i = 0; i < r.size(); ++i) r[i] = wide(system.b[i]) - row_product(system.A, i, x);
+  const long double r_norm = norm(r), a_norm = norm(system.A.values);
+  if (r_norm == 0 || a_norm == 0) return 0;
+  for_each_entry(system.A,
+                 [&](std::size_t i, std::size_t j, T value) { gradient[j] += wide(value) * conjugate(r[i] / r_norm); });
+  return static_cast<double>(norm(gradient) / a_norm);
 }
 
 }  // namespace solve

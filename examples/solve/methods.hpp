@@ -1,15 +1,25 @@
 // The solvers, preconditioners and precisions on offer. To add one, write its struct and list it in its table.
 #pragma once
 
+#include <cstddef>
+#include <cstdint>
 #include <string>
 #include <vector>
 
 #include "danube/preconditioners/jacobi.hpp"
+#include "danube/solvers/bicgstab.hpp"
 #include "danube/solvers/cg.hpp"
+#include "danube/solvers/gmres.hpp"
+#include "danube/solvers/idr.hpp"
+#include "danube/solvers/lsqr.hpp"
+#include "danube/solvers/minres.hpp"
+#include "danube/solvers/refinement.hpp"
 
 namespace solve {
 
-/// Choices by name; the first is the default. They are types, so that a solver can fuse with its preconditioner.
+namespace linalg = danube::linalg;
+
+/// Choices by name. They are types, so that a solver can fuse with its preconditioner.
 template <class... Choices>
 struct table {
   static std::vector<std::string> names() { return {Choices::name...}; }
@@ -21,26 +31,96 @@ struct table {
   }
 };
 
-struct conjugate_gradients {
+/// What a solver's tag is made from. Zeros select the solver's own defaults.
+struct solver_settings {
+  double tolerance = 0;
+  std::size_t max_iterations = 0;
+  std::size_t restart = 0;
+  std::size_t shadow_dim = 0;
+};
+
+/// The usual properties of a solver.
+struct any_solver {
+  static constexpr bool needs_square = true;
+  static constexpr bool needs_hermitian = false;
+  /// Whether it needs a definite preconditioner even for an indefinite matrix.
+  static constexpr bool needs_definite_preconditioner = false;
+  static constexpr bool restarts = false;
+  /// In mixed precision, the reduction of the residual after which a cycle in float is corrected.
+  static constexpr double inner_tolerance = 1e-4;
+  static constexpr const char* breakdown_cause = "the matrix may be singular; try another --solver";
+};
+
+struct conjugate_gradients : any_solver {
   static constexpr const char* name = "cg";
   static constexpr bool needs_hermitian = true;
-  static constexpr const char* breakdown_cause = "the matrix or the preconditioner is indefinite or singular";
+  static constexpr double inner_tolerance = 0.1;  // it keeps its direction, so corrections cost it little
+  static constexpr const char* breakdown_cause = "the matrix is indefinite or singular; try --solver minres";
 
-  template <class Vector>
-  static auto make(double tolerance, unsigned max_iterations) {
-    return danube::linalg::cg_solver<Vector>(danube::linalg::cg_tag(tolerance, max_iterations));
+  static auto tag(const solver_settings& s) { return linalg::cg_tag(s.tolerance, s.max_iterations); }
+};
+
+struct minres : any_solver {
+  static constexpr const char* name = "minres";
+  static constexpr bool needs_hermitian = true;
+  static constexpr bool needs_definite_preconditioner = true;
+
+  static auto tag(const solver_settings& s) { return linalg::minres_tag(s.tolerance, s.max_iterations); }
+};
+
+struct bicgstab : any_solver {
+  static constexpr const char* name = "bicgstab";
+  static constexpr bool restarts = true;
+
+  static auto tag(const solver_settings& s) {
+    return linalg::bicgstab_tag(s.tolerance, s.max_iterations, s.restart != 0 ? s.restart : SIZE_MAX);
   }
 };
 
-using solvers = table<conjugate_gradients>;
+template <class Tag>
+struct restarted_gmres : any_solver {
+  static constexpr bool restarts = true;
+  static constexpr std::size_t default_restart = 30;
+
+  static auto tag(const solver_settings& s) {
+    return Tag(s.tolerance, s.max_iterations, s.restart != 0 ? s.restart : default_restart);
+  }
+};
+
+struct gmres : restarted_gmres<linalg::gmres_tag> {
+  static constexpr const char* name = "gmres";
+};
+
+struct flexible_gmres : restarted_gmres<linalg::fgmres_tag> {
+  static constexpr const char* name = "fgmres";
+};
+
+struct idr : any_solver {
+  static constexpr const char* name = "idr";
+
+  static auto tag(const solver_settings& s) {
+    const std::size_t shadow_dim = s.shadow_dim != 0 ? s.shadow_dim : linalg::idr_tag().shadow_dim();
+    return linalg::idr_tag(s.tolerance, s.max_iterations, shadow_dim);
+  }
+};
+
+struct lsqr : any_solver {
+  static constexpr const char* name = "lsqr";
+  static constexpr bool needs_square = false;
+  static constexpr const char* breakdown_cause = "values left the range of the precision";
+
+  static auto tag(const solver_settings& s) { return linalg::lsqr_tag(s.tolerance, s.max_iterations); }
+};
+
+using solvers = table<conjugate_gradients, minres, bicgstab, gmres, flexible_gmres, idr, lsqr>;
 
 struct jacobi {
   static constexpr const char* name = "jacobi";
   static constexpr bool needs_diagonal = true;
 
   template <class Matrix>
-  static auto make(const Matrix& A) {
-    return danube::linalg::jacobi_precond<Matrix>(A, danube::linalg::jacobi_tag());
+  static auto make(const Matrix& A, bool must_be_definite) {
+    return linalg::jacobi_precond<Matrix>(A, must_be_definite ? linalg::jacobi_tag::absolute() : linalg::jacobi_tag());
   }
 };
 
@@ -49,8 +129,8 @@ struct no_preconditioner {
   static constexpr bool needs_diagonal = false;
 
   template <class Matrix>
-  static auto make(const Matrix& /*A*/) {
-    return danube::linalg::no_precond();
+  static auto make(const Matrix& /*A*/, bool /*must_be_definite*/) {
+    return linalg::no_precond();
   }
 };
 
@@ -59,6 +139,7 @@ using preconditioners = table<jacobi, no_preconditioner>;
 struct double_precision {
   static constexpr const char* name = "double";
   static constexpr double default_tolerance = 1e-8;
+  static constexpr bool refines = false;
   using real = double;
 };
 
@@ -66,9 +147,26 @@ struct single_precision {
   static constexpr const char* name = "float";
   // Merely rounding A and x to float leaves a residual of up to 1e-5 in ordinary problems.
   static constexpr double default_tolerance = 1e-4;
+  static constexpr bool refines = false;
   using real = float;
 };
 
-using precisions = table<double_precision, single_precision>;
+/// Iterations in float, corrected in double.
+struct mixed_precision : double_precision {
+  static constexpr const char* name = "mixed";
+  static constexpr bool refines = true;
+};
+
+using precisions = table<double_precision, single_precision, mixed_precision>;
+
+template <class Solver, class Precision>
+auto make_tag(const solver_settings& settings) {
+  if constexpr (Precision::refines) {
+    const auto inner = Solver::tag({Solver::inner_tolerance, SIZE_MAX, settings.restart, settings.shadow_dim});
+    return linalg::refinement_tag(inner, settings.tolerance, settings.max_iterations);
+  } else {
+    return Solver::tag(settings);
+  }
+}
 
 }  // namespace solve

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <CLI/CLI.hpp>
+#include <array>
 #include <filesystem>
 #include <limits>
 #include <optional>
@@ -20,22 +21,31 @@ struct options {
   std::string matrix;  ///< empty for the built-in problem
   std::string rhs;     ///< empty for A times ones
   std::string output;
-  std::string solver = solvers::names().front();
-  std::string preconditioner = preconditioners::names().front();
-  std::string precision = precisions::names().front();
+  std::string plot;
+  std::string spy;
+  std::string solver;          ///< empty to follow the matrix
+  std::string preconditioner;  ///< likewise
+  std::string precision = double_precision::name;
   std::string device;
   double tolerance = 0;
   unsigned max_iterations = 0;  ///< 0 to follow the matrix's size
+  unsigned restart = 0;         ///< 0 for the solver's default
+  unsigned shadow_dim = 0;      ///< likewise
   unsigned grid_side = 64;
   bool write_unconverged = false;
+
+  /// The files to write, of which any may be empty.
+  std::array<std::string, 3> outputs() const { return {output, plot, spy}; }
 };
 
 /// Decimal only: CLI11 by itself reads 010 as octal and lets -1 wrap around.
-inline unsigned parse_count(const char* option, const std::string& word) {
+inline unsigned parse_count(const char* option, const std::string& word,
+                            unsigned most = std::numeric_limits<unsigned>::max()) {
   unsigned count = 0;
   std::string spelling = word;
-  if (danube::io::detail::parse_number(spelling, true, count) != danube::io::detail::number_fault::none || count == 0) {
-    refuse("$0 takes a whole number from 1 to $1, not '$2'", {option, std::numeric_limits<unsigned>::max(), word});
+  if (danube::io::detail::parse_number(spelling, true, count) != danube::io::detail::number_fault::none || count == 0 ||
+      count > most) {
+    refuse("$0 takes a whole number from 1 to $1, not '$2'", {option, most, word});
   }
   return count;
 }
@@ -59,10 +69,11 @@ DANUBE_COLD std::optional<options> parse_options(const char* program, int argc, 
   const auto add = [&](const char* name, std::string& word, const char* kind, const std::string& help) {
     return app.add_option(name, word, help)->type_name(kind);
   };
-  const auto add_choice = [&](const char* name, std::string& word, const std::vector<std::string>& names) {
+  const auto add_choice = [&](const char* name, std::string& word, const std::vector<std::string>& names,
+                              const char* remark) {
     std::string list;
-    for (const std::string& choice : names) list += list.empty() ? choice + " (default)" : ", " + choice;
-    add(name, word, "NAME", list)->check([names, list](const std::string& given) {
+    for (const std::string& choice : names) list += (list.empty() ? "" : ", ") + choice;
+    add(name, word, "NAME", list + remark)->check([names, list](const std::string& given) {
       for (const std::string& choice : names) {
         if (given == choice) return std::string();
       }
@@ -73,15 +84,21 @@ DANUBE_COLD std::optional<options> parse_options(const char* program, int argc, 
   options chosen;
   std::string tolerance;
   std::string max_iterations;
+  std::string restart;
+  std::string shadow_dim;
   std::string side;
   CLI::Option* matrix = add("matrix", chosen.matrix, "FILE", "A (default: a 3-D Poisson problem)");
   CLI::Option* rhs = add("--rhs", chosen.rhs, "FILE", "b (default: A times ones)");
   CLI::Option* output = add("-o,--output", chosen.output, "FILE", "Write x there if it converged");
+  CLI::Option* plot = add("--plot", chosen.plot, "FILE", "Draw the convergence there, as SVG");
+  CLI::Option* spy = add("--spy", chosen.spy, "FILE", "Draw the pattern of A there, as SVG");
   add("--tol", tolerance, "NUMBER", "Goal for |b-Ax|/|b| (default: 1e-8; float: 1e-4)");
-  add("--max-iterations", max_iterations, "N", "Default: 10 per row, at least 10000");
-  add_choice("--solver", chosen.solver, solvers::names());
-  add_choice("--preconditioner", chosen.preconditioner, preconditioners::names());
-  add_choice("--precision", chosen.precision, precisions::names());
+  add("--max-iterations", max_iterations, "N", "Default: 10 per row or column, at least 10000");
+  add_choice("--solver", chosen.solver, solvers::names(), "\n(default: by the matrix)");
+  add("--restart", restart, "N", "For gmres, fgmres (default: 30), bicgstab (never)");
+  add("--shadow-dim", shadow_dim, "N", "For idr (default: 4)");
+  add_choice("--preconditioner", chosen.preconditioner, preconditioners::names(), " (default: jacobi if it applies)");
+  add_choice("--precision", chosen.precision, precisions::names(), " (default: double)");
   add("--device", chosen.device, "DEVICE", "Index or part of a name; see danube-info");
   add("--size", side, "N", "Side of the built-in grid (default: " + std::to_string(chosen.grid_side) + ")")
       ->excludes(matrix);
@@ -104,24 +121,56 @@ DANUBE_COLD std::optional<options> parse_options(const char* program, int argc, 
   settle_path(matrix, chosen.matrix, "/dev/stdin");
   settle_path(rhs, chosen.rhs, "/dev/stdin");
   settle_path(output, chosen.output, "/dev/stdout");
+  settle_path(plot, chosen.plot, "/dev/stdout");
+  settle_path(spy, chosen.spy, "/dev/stdout");
   precisions::select(chosen.precision, [&](auto precision) { chosen.tolerance = precision.default_tolerance; });
   if (app.count("--tol") != 0) chosen.tolerance = parse_tolerance(tolerance);
   if (app.count("--max-iterations") != 0) chosen.max_iterations = parse_count("--max-iterations", max_iterations);
   if (app.count("--size") != 0) chosen.grid_side = parse_count("--size", side);
+  if (app.count("--restart") != 0) {
+    chosen.restart = parse_count("--restart", restart);
+    bool restarts = false;
+    solvers::select(chosen.solver, [&](auto solver) { restarts = solver.restarts; });
+    if (!restarts) refuse("--restart needs --solver gmres, fgmres or bicgstab");
+  }
+  if (app.count("--shadow-dim") != 0) {
+    chosen.shadow_dim = parse_count("--shadow-dim", shadow_dim, linalg::idr_tag::max_shadow_dim);
+    if (chosen.solver != idr::name) refuse("--shadow-dim needs --solver idr");
+  }
   return chosen;
+}
+
+inline bool is_standard_output(const std::string& path) { return path == "/dev/stdout" || path == "/dev/fd/1"; }
+
+/// Where a path leads, even through links to a file that is not there yet.
+inline std::filesystem::path destination(const std::string& path) {
+  namespace fs = std::filesystem;
+  std::error_code ignored;
+  fs::path file = fs::absolute(path, ignored);
+  while (fs::is_symlink(file, ignored)) file = file.parent_path() / fs::read_symlink(file, ignored);
+  return fs::weakly_canonical(file, ignored);
 }
 
 /// Finds the faults of the file names before any time is spent.
 inline void check_paths(const options& chosen) {
   if (chosen.matrix == "/dev/stdin" && chosen.rhs == "/dev/stdin") refuse("only one file can be standard input");
-  if (chosen.output.empty()) return;
-  for (const std::string& input : {chosen.matrix, chosen.rhs}) {
-    std::error_code absent;
-    if (std::filesystem::equivalent(input, chosen.output, absent)) {
-      refuse("the output $0 would overwrite the input $1", {chosen.output, input});
+  std::vector<std::string> earlier;
+  for (const std::string& output : chosen.outputs()) {
+    if (output.empty()) continue;
+    for (const std::string& input : {chosen.matrix, chosen.rhs}) {
+      std::error_code absent;
+      if (std::filesystem::equivalent(input, output, absent)) {
+        refuse("the output $0 would overwrite the input $1", {output, input});
+      }
     }
+    danube::io::output_file::check(output);  // refuses a loop of links too
+    for (const std::string& other : earlier) {
+      if (output != "/dev/null" && destination(other) == destination(output)) {
+        refuse("the outputs $0 and $1 are the same file", {other, output});
+      }
+    }
+    earlier.push_back(output);
   }
-  danube::io::output_file::check(chosen.output);
 }
 
 }  // namespace solve

@@ -1,8 +1,11 @@
-// The ways in which a run can end.
+// The ways in which a run can end, and the wording of them.
 #pragma once
 
+#include <cstdio>
 #include <stdexcept>
+#include <string>
 
+#include "danube/io/file_error.hpp"
 #include "danube/support/text.hpp"
 
 namespace solve {
@@ -16,6 +19,22 @@ struct bad_input : std::runtime_error {
 
 [[noreturn]] inline void refuse(const char* pattern, danube::detail::text_pieces pieces = {}) {
   danube::detail::fail<bad_input>(pattern, pieces);
+}
+
+/// Calls `write`. Its path was checked at the start, so a failure now is no fault of the input.
+template <class Write>
+void write_checked_path(Write write) {
+  try {
+    write();
+  } catch (const danube::io::file_error& error) {
+    throw std::runtime_error(error.what());
+  }
+}
+
+inline std::string format_number(const char* format, double number) {
+  char digits[64];
+  std::snprintf(digits, sizeof digits, format, number);
+  return digits;
 }
 
 }  // namespace solve

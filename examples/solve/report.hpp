@@ -1,10 +1,13 @@
 // What a run tells its user: the report, the solution file and the exit status.
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <cstdio>
 #include <exception>
 #include <new>
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -18,24 +21,31 @@ namespace solve {
 struct report {
   std::string problem;
   std::size_t rows = 0;
+  std::size_t cols = 0;
   std::size_t entries = 0;
   bool is_complex = false;
   std::string device;
   std::string layout;
+  std::string reasons;  ///< for the choices that the user left open
   double read_seconds = 0;
   double setup_seconds = 0;
   double solve_seconds = 0;
   std::size_t iterations = 0;
-  double residual = 0;  ///< recomputed on the host; it alone decides `converged`
+  std::vector<double> history;
+  double residual = 0;          ///< recomputed on the host
+  std::optional<double> slope;  ///< likewise; only for an overdetermined system whose residual misses the tolerance
   bool converged = false;
   danube::linalg::solver_status solver_status = danube::linalg::solver_status::not_run;
-};
 
-inline std::string format_number(const char* format, double number) {
-  char digits[32];
-  std::snprintf(digits, sizeof digits, format, number);
-  return digits;
-}
+  /// What decides `converged`.
+  double distance() const { return slope ? std::fmin(*slope, residual) : residual; }
+
+  void add_attempt(const linalg::solver_tag& tag, const std::vector<double>& estimates) {
+    iterations += tag.iters();
+    solver_status = tag.status();
+    history.insert(history.end(), estimates.begin(), estimates.end());
+  }
+};
 
 /// The solver's reason for stopping, corrected by the host's residual.
 inline danube::linalg::solver_status final_status(const report& result) {
@@ -57,7 +67,9 @@ inline std::string advice(const options& chosen, const report& result) {
   switch (final_status(result)) {
     case status::iteration_limit: return "raise --max-iterations";
     case status::stagnation:
-      return is_float ? "raise --tol, or use --precision double" : "the residual stopped falling; raise --tol";
+      if (chosen.precision != double_precision::name) return "raise --tol, or use --precision double";
+      return result.distance() < 1e-4 ? "the residual stopped falling; raise --tol"
+                                      : "the residual stopped falling; try another --solver";
     case status::breakdown:
       solvers::select(chosen.solver, [&](auto solver) { cause = solver.breakdown_cause; });
       return cause;
@@ -66,18 +78,22 @@ inline std::string advice(const options& chosen, const report& result) {
 }
 
 inline void print_report(const options& chosen, const report& result) {
-  std::FILE* out = chosen.output == "/dev/stdout" || chosen.output == "/dev/fd/1" ? stderr : stdout;
+  const auto outputs = chosen.outputs();
+  std::FILE* out = std::any_of(outputs.begin(), outputs.end(), is_standard_output) ? stderr : stdout;
+  const std::string columns = result.cols == result.rows ? "" : std::to_string(result.cols) + " columns, ";
   std::fprintf(out, "problem     %s\n", result.problem.c_str());
-  std::fprintf(out, "matrix      %zu rows, %zu %s entries, layout %s\n", result.rows, result.entries,
+  std::fprintf(out, "matrix      %zu rows, %s%zu %s entries, layout %s\n", result.rows, columns.c_str(), result.entries,
                result.is_complex ? "complex" : "real", result.layout.c_str());
   std::fprintf(out, "method      %s, preconditioner %s, precision %s\n", chosen.solver.c_str(),
                chosen.preconditioner.c_str(), chosen.precision.c_str());
+  if (!result.reasons.empty()) std::fprintf(out, "chosen      %s\n", result.reasons.c_str());
   std::fprintf(out, "device      %s\n", result.device.c_str());
   std::fprintf(out, "%-11s %.3f s\n", chosen.matrix.empty() ? "generate" : "read", result.read_seconds);
   std::fprintf(out, "set-up      %.3f s\n", result.setup_seconds);
   std::fprintf(out, "solve       %.3f s\n", result.solve_seconds);
   std::fprintf(out, "iterations  %zu\n", result.iterations);
   std::fprintf(out, "residual    %.3e (true |b-Ax|/|b|; tolerance %g)\n", result.residual, chosen.tolerance);
+  if (result.slope) std::fprintf(out, "slope       %.3e (true |A'r|/(|A||r|), for least squares)\n", *result.slope);
   std::fprintf(out, "status      %s\n", status_text(result).c_str());
   std::fflush(out);
 }
@@ -95,13 +111,9 @@ exit_status conclude(const char* program, const options& chosen, const report& r
   if (!chosen.output.empty() && !is_withheld) {
     danube::io::market_write_options format;
     format.comment = danube::detail::text("$0 from $1: relative residual $2 after $3 iterations",
-                                          {result.converged ? "Solution" : "NOT CONVERGED, last iterate", program,
+                                          {result.converged ? "Solution" : "NOT CONVERGED, an iterate", program,
                                            format_number("%.3e", result.residual), result.iterations});
-    try {
-      danube::io::write_matrix_market_file(x, chosen.output, format);
-    } catch (const danube::io::file_error& error) {  // the path was checked, so this is no fault of the input
-      throw std::runtime_error(error.what());
-    }
+    write_checked_path([&] { danube::io::write_matrix_market_file(x, chosen.output, format); });
   }
   return result.converged ? exit_converged : exit_not_converged;
 }

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Runs danube-solve as its users do. Usage: danube_solve.sh PROGRAM
-# With DANUBE_TEST_DATA set, it also solves the positive definite matrices of that folder.
+# With DANUBE_TEST_DATA set, it also solves matrices of that folder.
 set -u
 export LC_ALL=C
 program=$(realpath "$1")
@@ -72,6 +72,77 @@ holds x.mtx 0 0 0
 market rounded.mtx 'array real general' '2 2' 2 0.3333333 0.3333334 2
 expect 0 converged rounded.mtx
 
+# Choosing a method
+market general.mtx 'array real general' '3 3' 4 2 0 1 3 1 0 -1 5
+market general_b.mtx 'array real general' '3 1' 2 -7 13
+market saddle.mtx 'array real symmetric' '2 2' 1 1 0
+market signs.mtx 'array real symmetric' '3 3' 2 1 0 -3 1 4
+market tall.mtx 'array real general' '3 2' 1 0 1 0 1 1
+market wide.mtx 'array complex general' '1 2' '0 1' '1 0'
+market one.mtx 'array real general' '1 1' 1
+expect 0 'chosen +cg.*looks definite' A.mtx
+expect 0 'chosen +idr.*\(1, 2\) and \(2, 1\)' general.mtx
+expect 0 'chosen +minres.*no jacobi.*row 2' saddle.mtx
+expect 0 'method +minres, preconditioner jacobi' signs.mtx -o x.mtx
+holds x.mtx 1 1 1
+market wide_block.mtx 'array real symmetric' '2 2' 1 3 2
+expect 0 'chosen +minres' wide_block.mtx
+market negative.mtx 'array real symmetric' '2 2' -2 1 -3
+expect 0 'chosen +cg' negative.mtx
+for solver in cg minres bicgstab gmres fgmres idr lsqr; do
+  expect 0 "method +$solver," complex.mtx --rhs complex_b.mtx --solver $solver -o x.mtx
+  holds x.mtx 1 0 0 1
+  expect 0 'precision mixed' --size 6 --solver $solver --precision mixed --tol 1e-12
+done
+for solver in bicgstab gmres idr; do
+  expect 0 converged general.mtx --rhs general_b.mtx --solver $solver -o x.mtx
+  holds x.mtx 1 -2 3
+done
+expect 0 'iterations +3$' general.mtx --solver gmres
+expect 0 'iterations +[1-9][0-9]$' general.mtx --solver gmres --restart 1
+expect 0 converged general.mtx --solver idr --shadow-dim 1
+
+# Least squares, and the shortest of many solutions
+expect 0 '3 rows, 2 columns' tall.mtx --rhs b.mtx -o x.mtx
+grep -q '^slope' out || fail "a least-squares report has no slope"
+holds x.mtx 6.666667 -3.333333
+expect 0 'chosen +lsqr' wide.mtx --rhs one.mtx -o x.mtx
+holds x.mtx 0 -0.5 0.5 0
+
+# Pictures
+# shows FILE PATTERN...: the file is a whole SVG document that holds each pattern.
+shows() {
+  local file=$1 pattern
+  shift
+  [ "$(tail -n 1 "$file")" = '</svg>' ] || fail "$file is not complete"
+  ! grep -qE '[ ,"]-?(nan|inf)[ ,"]' "$file" || fail "$file has a number that is not finite"
+  ! command -v xmllint >/dev/null || xmllint --noout "$file" || fail "$file is not well-formed"
+  for pattern; do grep -qF -- "$pattern" "$file" || fail "$file does not show '$pattern'"; done
+}
+expect 0 'iterations +3$' A.mtx --rhs b.mtx --plot c.svg --spy s.svg
+shows c.svg '3 iterations; converged' 'tolerance 1e-08' '<circle'
+grep -qE 'points="([0-9.,]+ ){3}[0-9.,]+"' c.svg || fail "the plot does not have a point for each iteration"
+shows s.svg '3 x 3, 7 entries' 'd="M0 0.5h2M0 1.5h3M1 2.5h2"'
+expect 0 converged tall.mtx --spy s.svg
+shows s.svg '3 x 2'
+expect 0 converged A.mtx --rhs zero_b.mtx --plot c.svg
+shows c.svg '0 iterations'
+expect 1 'iteration limit' --size 40 --max-iterations 3 --plot c.svg --spy s.svg
+shows c.svg 'not converged: iteration limit'
+shows s.svg 'a cell covers 320 x 320'
+[ "$(wc -c <s.svg)" -lt 20000 ] || fail "the picture of a large matrix is not small"
+awkward=$'<b>&\001\303\251\357\277\276.mtx'
+cp A.mtx "$awkward"
+expect 0 converged "$awkward" --plot c.svg --spy s.svg
+for picture in c.svg s.svg; do shows $picture $'&#60;b&#62;&#38;\\x01\303\251\\xEF\\xBF\\xBE.mtx'; done
+if cp A.mtx $'\377\303.mtx' 2>/dev/null; then # not every file system takes invalid UTF-8
+  expect 0 converged $'\377\303.mtx' --spy s.svg
+  shows s.svg '\xFF\xC3.mtx'
+fi
+"$program" A.mtx --spy - >out 2>err || fail "a picture on standard output failed"
+shows out '3 x 3'
+grep -q '^status' err || fail "with --spy -, the report belongs on standard error"
+
 # Pipes
 expect 0 converged <(cat A.mtx) --rhs - -o x.mtx < <(cat b.mtx)
 holds x.mtx 1 -2 3
@@ -87,10 +158,9 @@ grep -qE '^iterations +2$' out || fail "the iteration limit was not kept"
 expect 1 'not converged' --size 10 --max-iterations 2 -o x.mtx --write-unconverged
 grep -q '^% NOT CONVERGED' x.mtx || fail "an unconverged x is not marked"
 market indefinite.mtx 'array real symmetric' '2 2' 1 0 -1
-expect 1 'breakdown.*indefinite' indefinite.mtx --preconditioner none
+expect 1 'breakdown.*indefinite' indefinite.mtx --solver cg --preconditioner none
 # In float this is 1 x = 1, which the device solves exactly; the residual of the real data is 1e-8.
 market nearly_one.mtx 'array real general' '1 1' 1.00000001
-market one.mtx 'array real general' '1 1' 1
 expect 1 'precision double' nearly_one.mtx --rhs one.mtx --precision float --tol 1e-9
 grep -qE '^residual +1.000e-08' out || fail "a float run was not judged on the data as read"
 
@@ -98,13 +168,14 @@ grep -qE '^residual +1.000e-08' out || fail "a float run was not judged on the d
 refuses() {
   local pattern=$1
   market bad.mtx "${@:2}"
-  expect 2 "$pattern" bad.mtx
+  expect 2 "$pattern" bad.mtx --solver cg --preconditioner jacobi
   [ "$(cat out err | wc -l)" = 1 ] || fail "'$pattern' is not the only line"
 }
 refuses '2 x 3, not square' 'coordinate real general' '2 3 0'
 refuses 'is empty' 'coordinate real general' '0 0 0'
 refuses 'bad.mtx:3: .*decimal comma' 'coordinate real general' '1 1 1' '1 1 1,5'
 refuses 'out of proportion' 'coordinate real general' '4000000000 4000000000 1' '1 1 1'
+refuses 'out of proportion' 'coordinate real general' '1 4000000000 1' '1 1 1'
 refuses 'row 2 has no entries' 'coordinate real general' '2 2 1' '1 1 1'
 refuses 'entry \(1, 1\) is not finite' 'array real general' '1 1' nan
 refuses 'symmetric.*\(1, 2\) and \(2, 1\)' 'array real general' '2 2' 4 1 2 4
@@ -121,6 +192,10 @@ expect 2 'needs a vector of length 3' A.mtx --rhs A.mtx
 expect 2 'only one file' - --rhs - </dev/null
 for tolerance in 0 -1e-8 1 nan 1,5e-8 abc ''; do expect 2 '--tol' A.mtx --tol "$tolerance"; done
 for count in 0 -1 2.5 1e10; do expect 2 '--max-iterations' A.mtx --max-iterations $count; done
+expect 2 'jacobi does not apply to lsqr' tall.mtx --preconditioner jacobi
+expect 2 'restart needs --solver' A.mtx --restart 5
+expect 2 'shadow-dim needs --solver idr' A.mtx --solver gmres --shadow-dim 2
+expect 2 'from 1 to 16' A.mtx --solver idr --shadow-dim 17
 expect 2 '--size' --size 2000
 expect 2 'excludes' A.mtx --size 3
 expect 2 "'ilu' is none of jacobi" A.mtx --preconditioner ilu
@@ -131,7 +206,13 @@ expect 2 'matches no OpenCL device' A.mtx --device no-such-device
 ln -s b.mtx link.mtx
 expect 2 'would overwrite' A.mtx -o ./A.mtx
 expect 2 'would overwrite' A.mtx --rhs b.mtx -o link.mtx
+expect 2 'would overwrite' A.mtx --spy A.mtx
+expect 2 'would overwrite' A.mtx --rhs b.mtx --plot link.mtx
 holds b.mtx 2 -8 8
+ln -s new.svg dangling.svg
+expect 2 'same file' A.mtx --plot ./new.svg --spy dangling.svg
+expect 2 'same file' A.mtx --plot - -o -
+expect 2 'cannot write' A.mtx --plot absent/c.svg
 for output in absent/x.mtx .; do
   expect 2 'cannot write' A.mtx -o $output
   [ ! -s out ] || fail "the output $output was found unwritable only after solving"
@@ -142,6 +223,9 @@ done
 if [ -n "$data" ]; then
   # Even a direct solver leaves nos7 with a residual above 1e-8.
   for name in $(awk '$7 == "spd" && $11 == "yes" { print $1 }' "$data/matrices/expected.tsv") mhd1280b; do
+    expect 0 'status +converged' "$data/matrices/$name.mtx"
+  done
+  for name in add32 jpwh_991 orsirr_1 sherman5 ash219 lp_e226; do
     expect 0 'status +converged' "$data/matrices/$name.mtx"
   done
   expect 0 'status +converged' "$data/matrices/nos7.mtx" --tol 1e-6
