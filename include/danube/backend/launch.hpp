@@ -27,6 +27,15 @@ class argument {
     std::memcpy(words_, bytes, size);
   }
 
+  /// A struct of more than 16 bytes, which is not copied until the launch.
+  DANUBE_TRIVIAL static argument structure(const void* bytes, std::size_t size) {
+    argument made;
+    made.record_ = nullptr;
+    made.words_[0] = made.words_[1] = reinterpret_cast<std::uintptr_t>(bytes);
+    made.size_ = size;
+    return made;
+  }
+
  private:
   friend class compiled_kernel;
 
@@ -105,9 +114,13 @@ class compiled_kernel {
         wanted.words[0] = operand->serial;
       }
       binding& bound = bound_[i];
-      if (bound.words[0] == wanted.words[0] && bound.words[1] == wanted.words[1] && bound.size == wanted.size) continue;
+      const bool is_structure = given.size_ > argument::largest_value;
+      if (bound.words[0] == wanted.words[0] && bound.words[1] == wanted.words[1] && bound.size == wanted.size &&
+          !is_structure)
+        continue;
+      const void* const value = is_structure ? reinterpret_cast<const void*>(given.words_[0]) : given.words_;
       const cl_int status = given.size_ == 0 ? clSetKernelArg(handle_, i, sizeof(cl_mem), &memory)
-                                             : clSetKernelArg(handle_, i, given.size_, given.words_);
+                                             : clSetKernelArg(handle_, i, given.size_, value);
       bound = wanted;
       if (status != CL_SUCCESS) {
         bound.size = binding::nothing;

@@ -8,7 +8,7 @@
 
 #include "danube/device_specific/kernel_plan.hpp"
 #include "danube/device_specific/launch.hpp"
-#include "danube/support/sequence.hpp"
+#include "danube/device_specific/recording.hpp"
 
 namespace danube::device_specific {
 
@@ -45,41 +45,7 @@ DANUBE_OUTLINE traversal natural_traversal(const kernel_plan& plan, std::size_t 
   return walk;
 }
 
-class kernel_batch;
-
-/// Launches that can be repeated without planning them again, and whatever holds their buffers.
-struct recording {
-  struct launch {
-    backend::compiled_kernel* kernel;
-    std::size_t groups, group_size;
-    std::size_t first_argument, argument_count;
-  };
-  detail::sequence<launch> launches;
-  detail::sequence<backend::argument> arguments;
-  detail::sequence<scheduler::tree> operands;
-  /// False once something has run that is not among the launches.
-  bool is_complete = true;
-  /// If set, nothing runs: launches are only noted, and the kernels that they lack are added to the batch.
-  kernel_batch* rehearsal = nullptr;
-
-  DANUBE_COLD void add(backend::compiled_kernel& kernel, std::size_t groups, std::size_t group_size,
-                       const backend::argument* given, std::size_t count) {
-    for (std::size_t i = 0; i < count; ++i) arguments.push_back(given[i]);
-    launches.push_back({&kernel, groups, group_size, arguments.size() - count, count});
-  }
-
-  DANUBE_COLD void keep(const detail::sequence<scheduler::tree>& trees) {
-    for (const scheduler::tree& kept : trees) operands.push_back(kept);
-  }
-
-  DANUBE_OUTLINE void replay() const {
-    for (const launch& again : launches) {
-      backend::launch(*again.kernel, again.groups, again.group_size, &arguments[again.first_argument],
-                      again.argument_count);
-    }
-  }
-};
-
+/// The first argument is a struct of all numbers and the others are buffers: a driver's time goes by the argument.
 class kernel_arguments {
  public:
   kernel_arguments(const kernel_arguments&) = delete;
@@ -101,45 +67,60 @@ class kernel_arguments {
       } else if (step.code == op::index) {
         add("long", "offset", as_long(from.value.at.offset), i);
       } else if (step.code == op::constant) {
-        add(opencl_name(step.type), "v", backend::argument(from.constant, size_of(step.type)), i);
+        add_number(opencl_name(step.type), "v", from.constant, size_of(step.type), i);
       } else if (step.code == op::sparse_product) {
         const scheduler::row_loop& loop = kernel_plan::loop_of(from);
         remember(&loop.id, sizeof loop.id);
-        for (const auto& given : loop.parameters) add(given.type.c_str(), given.name.c_str(), given.argument(), i);
+        for (const auto& given : loop.parameters) {
+          if (given.bytes == 0) add_buffer(given.type.c_str(), given.name.c_str(), given.memory, i);
+          if (given.bytes != 0) add_number(given.type.c_str(), given.name.c_str(), given.words, given.bytes, i);
+        }
       }
       if (is_placed(step)) bind_steps(step, from.value.at, walk, i);
     }
     remember(plan.code, sizeof(instruction) * static_cast<std::size_t>(plan.used.count));
   }
 
-  /// Adds the parameter `name`, or `name_<owner>`, and returns its position.
-  template <class Value>
-  DANUBE_OUTLINE std::size_t add(const char* type, const char* name, const Value& value, int owner = -1) {
-    // Made in place, since copying an argument that was just written stalls the processor.
-    new (&values_[count_]) backend::argument(value);
-    names_[count_] = {type, name, owner};
-    return count_++;
+  /// Adds the parameter `name`, or `name_<owner>`.
+  DANUBE_OUTLINE void add_buffer(const char* type, const char* name, const backend::mem_handle& memory,
+                                 int owner = -1) {
+    new (&arguments_[argument_count_++]) backend::argument(memory);
+    names_[name_count_++] = {type, name, owner, true};
   }
 
-  void replace(std::size_t position, const backend::argument& value) { values_[position] = value; }
+  /// As `add_buffer`. Returns where the number is kept, for `replace`.
+  template <class Number>
+  DANUBE_OUTLINE std::size_t add(const char* type, const char* name, Number value, int owner = -1) {
+    return add_number(type, name, &value, sizeof value, owner);
+  }
+
+  template <class Number>
+  void replace(std::size_t position, Number value) {
+    std::memcpy(numbers_ + position, &value, sizeof value);
+  }
 
   std::string_view key() const { return {key_, key_size_}; }
 
-  void launch(backend::compiled_kernel& kernel, std::size_t groups, const profile& device,
-              recording* notes = nullptr) const {
+  DANUBE_OUTLINE void launch(backend::compiled_kernel& kernel, std::size_t groups, const profile& device,
+                             recording* notes = nullptr) {
+    const std::string_view numbers(numbers_, (number_bytes_ + 15) / 16 * 16);
+    arguments_[0] = backend::argument::structure(numbers.data(), numbers.size());
     if (notes == nullptr || notes->rehearsal == nullptr)
-      backend::launch(kernel, groups, device.group_size, values_, count_);
-    if (notes != nullptr) notes->add(kernel, groups, device.group_size, values_, count_);
+      backend::launch(kernel, groups, device.group_size, arguments_, argument_count_);
+    if (notes != nullptr) notes->add(kernel, groups, device.group_size, numbers, arguments_ + 1, argument_count_ - 1);
   }
 
-  DANUBE_COLD std::string declarations() const {
-    std::string text;
-    for (std::size_t i = 0; i < count_; ++i) {
-      const declaration& name = names_[i];
-      detail::append(text, name.owner < 0 ? "$0$1 $2" : "$0$1 $2_$3",
-                     {i == 0 ? "" : ", ", name.type, name.name, name.owner});
+  /// The kernel's head and first lines, which give every parameter its name.
+  DANUBE_COLD std::string opening(const char* kernel) const {
+    std::string fields, buffers, variables;
+    for (std::size_t i = 0; i < name_count_; ++i) {
+      const declaration& given = names_[i];
+      const std::string name = detail::text(given.owner < 0 ? "$0" : "$0_$1", {given.name, given.owner});
+      detail::append(given.is_buffer ? buffers : fields, given.is_buffer ? ", $0 $1" : "$0 $1; ", {given.type, name});
+      if (!given.is_buffer) detail::append(variables, "  const $0 $1 = numbers.$1;\n", {given.type, name});
     }
-    return text;
+    return detail::text("struct __attribute__((aligned(16))) $0 { $1};\nKERNEL $0(const struct $0 numbers$2) {\n$3",
+                        {kernel, fields, buffers, variables});
   }
 
  private:
@@ -147,7 +128,17 @@ class kernel_arguments {
     const char* type;
     const char* name;
     int owner;
+    bool is_buffer;
   };
+
+  // Every type of OpenCL C is aligned to its size.
+  std::size_t add_number(const char* type, const char* name, const void* value, std::size_t bytes, int owner) {
+    const std::size_t position = (number_bytes_ + bytes - 1) & ~(bytes - 1);
+    std::memcpy(numbers_ + position, value, bytes);
+    number_bytes_ = position + bytes;
+    names_[name_count_++] = {type, name, owner, false};
+    return position;
+  }
 
   void remember(const void* bytes, std::size_t count) {
     std::memcpy(key_ + key_size_, bytes, count);
@@ -160,7 +151,7 @@ class kernel_arguments {
       if (*buffers_[known] == memory) return known;
     }
     buffers_[buffer_count_] = &memory;
-    add("global char*", "buffer", memory, buffer_count_);
+    add_buffer("global char*", "buffer", memory, buffer_count_);
     return buffer_count_++;
   }
 
@@ -172,9 +163,10 @@ class kernel_arguments {
   }
 
   static constexpr std::size_t capacity = kernel_plan::max_argument_bytes / 8 + 12;
-  backend::argument values_[capacity];
+  backend::argument arguments_[capacity];
   declaration names_[capacity];
-  std::size_t count_ = 0;
+  alignas(16) char numbers_[1024];
+  std::size_t argument_count_ = 1, name_count_ = 0, number_bytes_ = 0;
   const backend::mem_handle* buffers_[capacity];
   std::uint8_t buffer_count_ = 0;
   char key_[32 + kernel_plan::capacity * (sizeof(instruction) + 8)];

@@ -129,7 +129,8 @@ DANUBE_OUTLINE void run_loop(kernel_plan& plan, const context& ctx, recording* n
   if (cut.has_epilogue) {
     arguments.add("int", "partials", static_cast<cl_int>(cut.groups));
     arguments.add("int", "takes_ticket", cl_int{cut.takes_ticket});
-    arguments.add("global char*", "scratch", has_partials && !launches_twice ? backend::zeroed_scratch(ctx) : scratch);
+    arguments.add_buffer("global char*", "scratch",
+                         has_partials && !launches_twice ? backend::zeroed_scratch(ctx) : scratch);
   }
 
   backend::compiled_kernel* kernel = backend::find_kernel(ctx, arguments.key());

@@ -103,7 +103,7 @@ class loop_source {
     std::string out;
     detail::append(out, lane_source, {lanes, walk_.has_lines, cpu_tile_lines, has_chunks});
     if (has_epilogue) out += reductions_.definitions();
-    detail::append(out, "KERNEL statements($0) {\n", {arguments.declarations()});
+    out += arguments.opening("statements");
     if (local_bytes_ > 0) detail::append(out, "  local ulong2 staging[$0];\n", {divide_up(local_bytes_, 16)});
     if (has_epilogue) out += "  local totals shared[SHARED_TOTALS];\n  local int is_last;\n";
     detail::append(out, "$0$1$2", {values_.pointers(), prologue_, reductions_.accumulators});

@@ -9,7 +9,7 @@
 
 namespace danube::device_specific {
 
-// $0 is the parameters, $1 the prologue and $2 entry I of line J. A row is summed in `parts` parts of `span` columns.
+// $0 is the opening, $1 the prologue and $2 entry I of line J. A row is summed in `parts` parts of `span` columns.
 // On a GPU a group is a tile of 2^shift items along a line by the rest across lines.
 inline constexpr const char* row_sum_source = R"cl(
 #if ALONG_ROWS
@@ -17,8 +17,7 @@ inline constexpr const char* row_sum_source = R"cl(
 #else
 #define ENTRY(row, col) (I = (row), J = (col), $2)
 #endif
-KERNEL row_sums($0) {
-#if !CPU_SHAPE
+$0#if !CPU_SHAPE
   local T shared[GROUP];
 #endif
 $1
@@ -128,7 +127,7 @@ class row_sum_kernels : public scheduler::computation {
       if (plan.code[value].when == stage::prologue) values.define(prologue, value);
     }
     const std::string kernel =
-        detail::text(row_sum_source, {arguments.declarations(), prologue, values.from_memory(root, "I")});
+        detail::text(row_sum_source, {arguments.opening("row_sums"), prologue, values.from_memory(root, "I")});
     return detail::text(
         "$0#define T $1\n#define ALONG_ROWS $2\n#define CPU_TILE_ROWS $3\n$4$5",
         {prelude(ctx), opencl_name(plan.code[root].type), walk.along_rows, cpu_tile_rows, functions.source(), kernel});
@@ -147,7 +146,7 @@ class row_sum_kernels : public scheduler::computation {
                        : allocate_view(result.type, scheduler::shape::of_matrix(extent.rows, cut.parts), ctx, true);
 
     kernel_arguments arguments(plan, walk, {'r', walk.along_rows, static_cast<char>(root)});
-    arguments.add("global T*", "results", sums.memory);
+    arguments.add_buffer("global T*", "results", sums.memory);
     arguments.add("long", "result_offset", as_long(sums.at.offset));
     arguments.add("long", "result_step", as_long(sums.at.row_step));
     arguments.add("long", "rows", as_long(extent.rows));

@@ -23,10 +23,6 @@ class row_loop : public attachment {
     backend::mem_handle memory;
     std::int32_t words[4];
     std::size_t bytes;  ///< Of `words`; 0 for a buffer.
-
-    backend::argument argument() const {
-      return bytes == 0 ? backend::argument(memory) : backend::argument(words, bytes);
-    }
   };
 
   DANUBE_COLD explicit row_loop(const char* layout) : name(layout) {}
