@@ -16,7 +16,6 @@ namespace danube::detail {
 
 inline constexpr device_specific::program_source projection_kernels{R"cl(
 #define BATCH 8
-#define WIDTH (CPU_SHAPE ? 8 : 1)
 #if IS_COMPLEX
 #define CONJUGATE(a) ((T)((a).x, -(a).y))
 #else
@@ -37,37 +36,43 @@ static void sum_batch(const T* own, local T* shared) {
   SYNC;
 }
 
-#define TAKE(lanes) { \
-  T entries[BATCH][lanes]; \
-  UNROLL for (int k = 0; k < BATCH; ++k) UNROLL for (int lane = 0; lane < lanes; ++lane) \
-    entries[k][lane] = columns[min(k, live - 1) * pitch + i + lane]; \
-  UNROLL for (int k = 0; k < BATCH; ++k) UNROLL for (int lane = 0; lane < lanes; ++lane) { \
-    const T entry = CONJUGATE(entries[k][lane]); \
-    sums[0][k][lane] += MULTIPLY(entry, w[w_offset + i + lane]); \
-    sums[1][k][lane] += MULTIPLY(entry, last[i + lane]); \
-  } }
-
 // A tile is a chunk of rows of a batch of columns; it finds their products with w and with the last column.
 KERNEL project(global const T* basis, long pitch, int count, long size, global const T* w, long w_offset, long chunk,
                long chunks, global T* partials) {
   local T shared[BATCH * GROUP];
   const int batches = (count + BATCH - 1) / BATCH;
   global const T* const last = basis + (count - 1) * pitch;
+  w += w_offset;
   FOR_EACH_TILE(tile, chunks * batches) {
     const int first = (int)(tile % batches) * BATCH, live = min(count - first, BATCH);
     const long begin = tile / batches * chunk, end = min(begin + chunk, size);
     global const T* const columns = basis + first * pitch;
-    T sums[2][BATCH][WIDTH], own[BATCH];
-    UNROLL for (int k = 0; k < BATCH; ++k) UNROLL for (int lane = 0; lane < WIDTH; ++lane) sums[0][k][lane] = sums[1][k][lane] = 0;
-    long i = begin + ITEM;
-    ROLLED for (; i + WIDTH <= end; i = opaque(i + GROUP * WIDTH)) TAKE(WIDTH)
-    if (WIDTH > 1) for (; i < end; ++i) TAKE(1)
-    UNROLL for (int side = 0; side < 2; ++side) {
-      UNROLL for (int k = 0; k < BATCH; ++k) {
-        own[k] = 0;
-        UNROLL for (int lane = 0; lane < WIDTH; ++lane) own[k] += sums[side][k][lane];
+    T sums[2][BATCH];
+    UNROLL for (int k = 0; k < BATCH; ++k) sums[0][k] = sums[1][k] = 0;
+#if CPU_SHAPE
+    for (int k = 0; k < live; ++k) {
+      T with_w[64], with_last[64];
+      for (int lane = 0; lane < 64; ++lane) with_w[lane] = with_last[lane] = 0;
+      for (long i = begin; i < end; i += 64) INDEPENDENT for (int lane = 0; lane < (int)min(end - i, 64L); ++lane) {
+        const T entry = CONJUGATE(columns[k * pitch + i + lane]);
+        with_w[lane] += MULTIPLY(entry, w[i + lane]);
+        with_last[lane] += MULTIPLY(entry, last[i + lane]);
       }
-      sum_batch(own, shared);
+      for (int lane = 0; lane < 64; ++lane) { sums[0][k] += with_w[lane]; sums[1][k] += with_last[lane]; }
+    }
+#else
+    ROLLED for (long i = begin + ITEM; i < end; i += GROUP) {
+      i = opaque(i);
+      T entries[BATCH];
+      UNROLL for (int k = 0; k < BATCH; ++k) entries[k] = columns[min(k, live - 1) * pitch + i];
+      UNROLL for (int k = 0; k < BATCH; ++k) {
+        sums[0][k] += MULTIPLY(CONJUGATE(entries[k]), w[i]);
+        sums[1][k] += MULTIPLY(CONJUGATE(entries[k]), last[i]);
+      }
+    }
+#endif
+    UNROLL for (int side = 0; side < 2; ++side) {
+      sum_batch(sums[side], shared);
       for (int k = ITEM; k < live; k += GROUP) partials[((first + k) * 2 + side) * chunks + tile / batches] = shared[k * GROUP];
     }
   }
