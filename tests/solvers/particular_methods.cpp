@@ -130,6 +130,22 @@ BOOST_AUTO_TEST_CASE(bicgstab_gets_past_an_orthogonal_shadow_residual) {
              1e-8);
 }
 
+BOOST_AUTO_TEST_CASE(bicgstab_starts_afresh_after_its_first_breakdown) {
+  // All later residuals are zero in the fixed row, and so orthogonal to b.
+  auto A = diffusion<double>(20, 3);
+  A.rows[0] = {{0, 1.0}};
+  host_vector b(400);
+  b[0] = 1;
+  const bicgstab_tag whole(1e-10), one_step(1e-10, 1);
+  solve(uploaded(A), uploaded(b), whole);
+  bicgstab_solver<vector> rest(bicgstab_tag(1e-10));
+  rest.set_initial_guess(solve(uploaded(A), uploaded(b), one_step));
+  rest(uploaded(A), uploaded(b));
+  BOOST_TEST(whole.converged());
+  BOOST_TEST(whole.iters() == 1 + rest.tag().iters());
+  BOOST_TEST(whole.error() == rest.tag().error());
+}
+
 BOOST_AUTO_TEST_CASE(lsqr_meets_the_normal_equations_of_a_tall_system) {
   auto A = scattered<double>(150, 60, 6, 12, 60);
   for (auto& row : A.rows) row.erase(7);
@@ -141,6 +157,20 @@ BOOST_AUTO_TEST_CASE(lsqr_meets_the_normal_equations_of_a_tall_system) {
   BOOST_TEST(std::sqrt(dot(gradient, gradient)) < 1e-9);
   BOOST_TEST(x[7] == 0);
   BOOST_TEST(tag.error() == relative_residual(A, x, b), boost::test_tools::tolerance(1e-12));
+}
+
+BOOST_AUTO_TEST_CASE(lsqr_in_mixed_precision_recognises_a_least_squares_solution) {
+  const auto b = random_vector<double>(150);
+  for (const double scale : {1.0, 1e60, 1e-60}) {
+    auto A = scattered<double>(150, 60, 6, 12, 60);
+    for (auto& row : A.rows) {
+      for (auto& entry : row) entry.second *= scale;
+    }
+    const refinement_tag tag(lsqr_tag(1e-3), 1e-6, 2000);
+    const auto gradient = times(A, plus(b, -1, times(A, downloaded(solve(uploaded(A), uploaded(b), tag)))), true);
+    BOOST_TEST(tag.converged());
+    BOOST_TEST(std::sqrt(dot(gradient, gradient)) < 1e-4 * scale);
+  }
 }
 
 BOOST_AUTO_TEST_CASE(lsqr_finds_the_shortest_solution_of_a_wide_system) {

@@ -89,10 +89,10 @@ class bicgstab_method : public krylov_method<T> {
     d_.clear();
     steps list;
     list.add(let(r_) *= shrink).add(let(p_) = r_).add(let(shadow_) = r_);
-    // The same shadow residual would break down again.
-    if (broke_down_)
+    // The new residual is the better shadow; but if that has broken down too, it may do so for ever.
+    if (broke_down_ && ++breakdowns_ > 1)
       list.add(let(shadow_) +=
-               noise<T>(r_.size(), ++breakdowns_, system_.context) / std::sqrt(static_cast<double>(r_.size())));
+               noise<T>(r_.size(), breakdowns_, system_.context) / std::sqrt(static_cast<double>(r_.size())));
     list.add(let(rho_) = linalg::inner_prod(shadow_, r_));
     this->precondition(list, y_, p_);
     list.run();

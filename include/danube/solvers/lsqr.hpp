@@ -34,7 +34,7 @@ class lsqr_method : public krylov_method<T> {
     list.add(let(rho) = hypotenuse(rho_bar_, beta_)).add(let(cosine) = rho_bar_ / rho).add(let(sine) = beta_ / rho);
     list.add(let(phi) = cosine * phi_bar_).add(let(phi_bar_) *= sine);
 
-    list.add(let(v_) = adjoint_times(inverse_beta_ * r_) - beta_ * inverse_alpha_ * v_);
+    list.add(let(v_) = adjoint_times(system_, inverse_beta_ * r_) - beta_ * inverse_alpha_ * v_);
     list.add(let(alpha_) = norm_2(v_)).add(let(inverse_alpha_) = inverse_or_zero(alpha_));
     list.add(let(rho_bar_) = -cosine * alpha_);
 
@@ -54,10 +54,11 @@ class lsqr_method : public krylov_method<T> {
     d_.clear();
     steps list;
     list.add(let(r_) *= shrink).add(let(phi_bar_) = norm_2(r_)).add(let(inverse_beta_) = 1 / phi_bar_);
-    list.add(let(v_) = adjoint_times(inverse_beta_ * r_));
+    list.add(let(v_) = adjoint_times(system_, inverse_beta_ * r_));
     list.add(let(alpha_) = norm_2(v_)).add(let(inverse_alpha_) = inverse_or_zero(alpha_)).add(let(rho_bar_) = alpha_);
     list.add(let(w_) = inverse_alpha_ * v_);
-    list.add(let(slope_weight_) = b_norm_ > 0 ? b_norm_ * shrink : std::numeric_limits<real>::max());
+    const bool is_tall = system_.rows > system_.unknowns;
+    list.add(let(slope_weight_) = is_tall ? b_norm_ * shrink : std::numeric_limits<real>::max());
     list.run();
   }
 
@@ -69,24 +70,32 @@ class lsqr_method : public krylov_method<T> {
     return typename base::correction_type(system_.M(d_).as_tree());
   }
 
-  // With more equations than unknowns, a residual that is orthogonal to the range of A is as good as one of zero.
   real distance(real residual_norm, real b_norm) override {
-    if (r_.size() <= system_.unknowns || residual_norm == 0) return residual_norm;
     b_norm_ = b_norm;
-    const real gradient = linalg::norm_2(adjoint_times(r_ / residual_norm)), a_norm = a_norm_;
-    return gradient == 0 ? 0 : std::fmin(residual_norm, gradient / a_norm * b_norm);
+    return distance_for(system_, r_, residual_norm, b_norm, a_norm());
   }
 
   bool recovers_from_breakdown() const override { return false; }
 
+  // These three also serve a refinement, which judges the residual in its own precision.
+
+  /// With more equations than unknowns, a residual that is orthogonal to the range of A is as good as one of zero.
+  static real distance_for(const linear_system<T>& system, const vector<T>& r, real r_norm, real b_norm, real a_norm) {
+    if (system.rows <= system.unknowns || r_norm == 0) return r_norm;
+    const real gradient = linalg::norm_2(adjoint_times(system, r / r_norm));
+    return gradient == 0 ? 0 : std::fmin(r_norm, gradient / a_norm * b_norm);
+  }
+  real a_norm() const { return a_norm_; }
+  void set_b_norm(real b_norm) { b_norm_ = b_norm; }
+
  private:
   template <class X>
-  auto adjoint_times(const X& x) const {
+  static auto adjoint_times(const linear_system<T>& system, const X& x) {
     using linalg::element_conj;
     if constexpr (is_complex_v<T>) {
-      return system_.M(element_conj(system_.transposed(element_conj(x))));
+      return system.M(element_conj(system.transposed(element_conj(x))));
     } else {
-      return system_.M(system_.transposed(x));
+      return system.M(system.transposed(x));
     }
   }
 

@@ -101,6 +101,7 @@ class refinement_method : public krylov_method<T> {
         inner_.keep_direction(static_cast<std::size_t>(last_.iterations), static_cast<float>(ratio));
       }
     }
+    if constexpr (InnerTag::is_least_squares) inner_.set_b_norm(static_cast<float>(b_norm_ * shrink));
     last_shrink_ = shrink;
     inner_.residual() = shrink * this->r_;
     inner_.start(1, converted<float>(first));
@@ -114,6 +115,16 @@ class refinement_method : public krylov_method<T> {
   typename base::correction_type correction(std::size_t iterations) override {
     return typename base::correction_type(
         (low_.shrink * linalg::element_cast<T>(inner_.correction(iterations))).as_tree());
+  }
+
+  real distance(real residual_norm, [[maybe_unused]] real b_norm) override {
+    if constexpr (InnerTag::is_least_squares) {
+      b_norm_ = b_norm;
+      // A preconditioner is scaled the opposite way to A.
+      const real a_norm = inner_.a_norm() / (this->system_.M.is_identity() ? low_.shrink : 1);
+      return InnerTag::template method<T>::distance_for(this->system_, this->r_, residual_norm, b_norm, a_norm);
+    }
+    return residual_norm;
   }
 
   std::size_t cycle_length() const override {
@@ -138,7 +149,7 @@ class refinement_method : public krylov_method<T> {
   single_system<T> low_;
   inner_method inner_;
   typename base::state last_{};
-  real last_shrink_ = 1;
+  real last_shrink_ = 1, b_norm_ = 0;
 };
 
 }  // namespace detail
