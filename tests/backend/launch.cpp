@@ -119,7 +119,8 @@ BOOST_AUTO_TEST_CASE(queues_are_ordered_by_their_buffers) {
     BOOST_TEST(download(reused) == ints{5});
   }
 
-  const mem_handle& scratch = zeroed_scratch(owner);
+  const danube::context where(owner);
+  const mem_handle& scratch = zeroed_scratch(where);
   BOOST_CHECK(&scratch == &zeroed_scratch(owner) && download(scratch) == ints(scratch_bytes / sizeof(int)));
   owner.switch_queue(0);
   BOOST_CHECK(scratch != zeroed_scratch(owner));

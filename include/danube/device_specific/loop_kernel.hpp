@@ -25,8 +25,8 @@ struct tiling {
 
   std::size_t lanes = 1, tiles = 0, groups = 1;
   unsigned shift = 0;  ///< On a GPU, a tile is 2^shift entries along a line.
-  /// If not 0, each group takes this many neighbouring tiles rather than every `groups`-th.
-  std::size_t chunk = 0;
+  dealing dealt = dealing::in_turns;
+  std::size_t chunk = 1;
   bool has_epilogue = false;
   /// Whether the last group merges the partial results, rather than a second launch.
   bool takes_ticket = false;
@@ -53,6 +53,7 @@ struct tiling {
       cut_for_gpu(walk, device, crosses_lines);
     }
     takes_ticket = device.has_device_fence();
+    if (groups >= tiles && !has_epilogue && !device.is_cpu()) dealt = dealing::one_each;
     if (groups > tiles) groups = tiles;
     if (has_epilogue && groups > max_partials) groups = max_partials;
     if (has_product && has_epilogue && !device.is_cpu()) cut_into_chunks(device);
@@ -64,6 +65,7 @@ struct tiling {
   // groups are resident is unknown, so there are many short ones, which cannot afford a ticket each.
   void cut_into_chunks(const profile& device) {
     chunk = 1 + tiles / 16384;
+    dealt = chunk > 1 ? dealing::chunks : dealing::one_each;
     groups = divide_up(tiles, chunk);
     takes_ticket = takes_ticket && groups <= device.resident_groups() && groups <= max_partials;
   }
@@ -98,8 +100,9 @@ DANUBE_COLD backend::compiled_kernel* build_loop(const context& ctx, const kerne
   kernel_batch alone(ctx);
   kernel_batch& batch = notes != nullptr && notes->rehearsal != nullptr ? *notes->rehearsal : alone;
   if (!batch.has(arguments.key())) {
-    batch.add(arguments.key(), loop_source(ctx, plan, walk, batch.functions)
-                                   .write(ctx, arguments, cut.lanes, cut.has_epilogue, cut.chunk != 0));
+    batch.add(
+        arguments.key(),
+        loop_source(ctx, plan, walk, batch.functions).write(ctx, arguments, cut.lanes, cut.has_epilogue, cut.dealt));
   }
   alone.build();
   if (&batch == &alone) return backend::find_kernel(ctx, arguments.key());
@@ -111,14 +114,16 @@ DANUBE_OUTLINE void run_loop(kernel_plan& plan, const context& ctx, recording* n
   const profile device = profile_of(ctx);
   const traversal walk = loop_traversal(plan);
   const tiling cut(plan, walk, device);
-  kernel_arguments arguments(plan, walk, {'l', walk.has_lines, plan.used.has_loop, static_cast<char>(cut.lanes)});
+  kernel_arguments arguments(
+      plan, walk,
+      {'l', walk.has_lines, plan.used.has_loop, static_cast<char>(cut.lanes), static_cast<char>(cut.dealt)});
   arguments.add("long", "size", as_long(walk.size));
   const std::size_t tiles_at = arguments.add("long", "tiles", as_long(cut.tiles));
   if (walk.has_lines) {
     arguments.add("long", "lines", as_long(walk.lines));
     arguments.add("uint", "shift", cut.shift);
   }
-  if (cut.chunk != 0) arguments.add("long", "chunk", as_long(cut.chunk));
+  if (cut.dealt == dealing::chunks) arguments.add("long", "chunk", as_long(cut.chunk));
   const bool has_partials = cut.has_epilogue && cut.groups > 1;
   const bool launches_twice = has_partials && !cut.takes_ticket;
   backend::mem_handle scratch;

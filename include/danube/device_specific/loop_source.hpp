@@ -12,12 +12,18 @@ namespace danube::device_specific {
 /// The lines in a CPU's tile: enough to use up the cache lines of an operand that lies the other way.
 inline constexpr std::size_t cpu_tile_lines = 16;
 
+/// Which tiles a group of a GPU takes.
+enum class dealing : char {
+  one_each,
+  chunks,    ///< `chunk` neighbouring ones.
+  in_turns,  ///< Every `GROUPS`-th.
+};
+
 // An item takes LANES entries of a tile. On a GPU they lie a group apart, and are all loaded before any is used. On a
 // CPU they are neighbours in one loop that vectorises, each with running totals of its own.
 inline constexpr const char* lane_source = R"cl(
 #define LANES $0
 #define HAS_LINES $1
-#define HAS_CHUNKS $3
 #if CPU_SHAPE
 #define EACH_TILE FOR_EACH_TILE(tile, tiles)
 #define I (first + lane)
@@ -36,23 +42,26 @@ inline constexpr const char* lane_source = R"cl(
 #define TILE const long first = tile * LANES; const int live = (int)min(size - first, (long)LANES);
 #endif
 #else
-#if HAS_CHUNKS
-#define EACH_TILE ROLLED for (long turn = GROUP_ID * chunk, end = min(turn + chunk, tiles); turn < end; ++turn)
+#if $3 == 0
+#define EACH_TILE const long tile = GROUP_ID; if (tile < tiles)
+#elif $3 == 1
+#define EACH_TILE \
+  ROLLED for (long turn = GROUP_ID * chunk, end = min(turn + chunk, tiles), tile; tile = opaque(turn), turn < end; ++turn)
 #else
-#define EACH_TILE FOR_EACH_TILE(turn, tiles)
+#define EACH_TILE FOR_EACH_TILE(tile, tiles)
 #endif
 #if HAS_LINES
 #define I first
 #define J (line + lane * (GROUP >> shift))
 #define LIVE (I < size && J < lines)
 #define TILE \
-  const long tile = opaque(turn), across = ((size - 1) >> shift) + 1, down = tile / across; \
+  const long across = ((size - 1) >> shift) + 1, down = tile / across; \
   const long first = ((tile - down * across) << shift) + (ITEM & ((1 << shift) - 1)); \
   const long line = down * (GROUP >> shift) * LANES + (ITEM >> shift);
 #else
 #define I (first + lane * GROUP)
 #define LIVE (I < size)
-#define TILE const long tile = opaque(turn), first = tile * (GROUP * LANES) + ITEM;
+#define TILE const long first = tile * (GROUP * LANES) + ITEM;
 #endif
 #define EACH_LANE UNROLL for (int lane = 0; lane < LANES; ++lane) if (LIVE)
 #define ANY_LANE EACH_LANE
@@ -80,7 +89,6 @@ $1
 #undef warp_totals
 #undef LANES
 #undef HAS_LINES
-#undef HAS_CHUNKS
 #undef EACH_TILE
 #undef TILE
 #undef I
@@ -96,12 +104,12 @@ class loop_source {
   ~loop_source() = default;
 
   DANUBE_COLD std::string write(const context& ctx, const kernel_arguments& arguments, std::size_t lanes,
-                                bool has_epilogue, bool has_chunks) {
+                                bool has_epilogue, dealing tiles) {
     mark_needed();
     for (int value = 0; value < plan_.used.count; ++value) place(value);
     if (plan_.guard != kernel_plan::refused) detail::append(prologue_, "  if (v_$0 == 0) return;\n", {plan_.guard});
     std::string out;
-    detail::append(out, lane_source, {lanes, walk_.has_lines, cpu_tile_lines, has_chunks});
+    detail::append(out, lane_source, {lanes, walk_.has_lines, cpu_tile_lines, static_cast<int>(tiles)});
     if (has_epilogue) out += reductions_.definitions();
     out += arguments.opening("statements");
     if (local_bytes_ > 0) detail::append(out, "  local ulong2 staging[$0];\n", {divide_up(local_bytes_, 16)});

@@ -38,6 +38,7 @@ inline constexpr const char* common_prelude = R"cl(
 #define FOR_EACH(i, count) ROLLED for (long i = GROUP_ID * GROUP + ITEM; i < (count); i += GROUPS * GROUP)
 #endif
 // Hides a loop's index from a compiler that would otherwise spend registers on a counter for every address.
+// Only for loops with few pointers: NVIDIA's driver 580 was seen to miscompile one with 35.
 static long opaque(long value) {
 #if NVIDIA_SHAPE
   asm volatile("" : "+l"(value));

@@ -7,6 +7,7 @@
 #include <memory>
 #include <utility>
 
+#include "danube/scheduler/node_memory.hpp"
 #include "danube/scheduler/operation.hpp"
 #include "danube/scheduler/view.hpp"
 
@@ -103,6 +104,9 @@ struct node {
   /// The bytes of `op::constant`.
   alignas(8) unsigned char constant[16] = {};
   mutable std::atomic<std::size_t> owners{1};
+
+  static void* operator new(std::size_t bytes) { return spare_blocks::take(bytes); }
+  static void operator delete(void* block) noexcept { spare_blocks::give_back(block); }
 
   DANUBE_TRIVIAL element_type type() const { return value.type; }
   DANUBE_TRIVIAL const shape& extent() const { return value.extent; }
