@@ -36,7 +36,7 @@ class mailbox {
 
   DANUBE_OUTLINE void receive(void* destination) const {
     if (!ordinary_.empty()) return memory_read(ordinary_, 0, bytes_, destination);
-    const cl_command_queue queue = slot_->owner->current_queue().raw();
+    cl_command_queue queue = slot_->owner->current_queue().raw();
     ocl::check(clFlush(queue), "starting the device");
     std::uint32_t words[4] = {};
     // The driver's wait takes over from a long kernel, a failed one, or a result that looks unwritten.
