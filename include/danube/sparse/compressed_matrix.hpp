@@ -179,8 +179,8 @@ class compressed_matrix : public detail::sparse_matrix<T> {
     storage().reset(fresh, structure);
   }
 
-  DANUBE_TRIVIAL scheduler::tree times(scheduler::tree x) const {
-    return detail::sparse_product(shared_storage(), arrays().extent(), context(), std::move(x));
+  DANUBE_TRIVIAL scheduler::tree times(const scheduler::tree& x) const {
+    return detail::sparse_product(shared_storage(), arrays().extent(), context(), x);
   }
 
   std::shared_ptr<const detail::csr_storage> shared_storage() const {
