@@ -32,6 +32,13 @@ inline constexpr bool is_lazy_v<
     Preconditioner, T,
     std::void_t<decltype(std::declval<const Preconditioner&>().applied_to(std::declval<const vector<T>&>()))>> = true;
 
+/// Whether such a preconditioner declares `static constexpr bool is_costly = true`. A solver then looks at its stopping
+/// test after every iteration, so that it never applies the preconditioner in vain.
+template <class Preconditioner, class = void>
+inline constexpr bool is_costly_v = false;
+template <class Preconditioner>
+inline constexpr bool is_costly_v<Preconditioner, std::enable_if_t<Preconditioner::is_costly>> = true;
+
 template <class T, class Preconditioner>
 class applied_in_place : public user_computation<T> {
  public:
@@ -88,7 +95,7 @@ class linear_map {
               [](const void* held, const tree& r) {
                 return static_cast<const Preconditioner*>(held)->applied_to(lazy_vector(r)).as_tree();
               },
-              false};
+              is_costly_v<Preconditioner>};
     } else {
       const auto apply = [](const void* held, const tree& r) {
         return branch(scheduler::op::computed, r->type(), r->extent(), r, {}, {},
@@ -99,7 +106,7 @@ class linear_map {
   }
 
   bool is_identity() const { return apply_ == nullptr && !storage_; }
-  /// Whether it runs the user's code, which must not be called more often than the iterations need.
+  /// Whether it is costly or runs the user's code, and so must not be applied more often than the iterations need.
   bool is_opaque() const { return is_opaque_; }
 
   template <class X>
