@@ -3,37 +3,10 @@
 
 #include <cstddef>
 
-#include "danube/solvers/solve.hpp"
+#include "danube/preconditioners/preconditioner_base.hpp"
 #include "danube/sparse/zero_on_diagonal.hpp"
 
 namespace danube {
-
-namespace detail {
-
-/// The element type of a sparse matrix on the device or the host.
-template <class Matrix, bool = is_map_rows_v<Matrix>>
-struct matrix_element {
-  using type = number_t<Matrix>;
-};
-template <class Matrix>
-struct matrix_element<Matrix, true> {
-  using type = typename Matrix::value_type::mapped_type;
-};
-
-/// The ordered arrays of a sparse matrix, which is uploaded if it is on the host.
-template <class Matrix>
-csr_arrays csr_of(const Matrix& A) {
-  if constexpr (is_sparse_v<Matrix>) {
-    return A.to_csr();
-  } else {
-    compressed_matrix<typename matrix_element<Matrix>::type> uploaded(0, traits::size1(A));
-    danube::copy(A, uploaded);
-    return uploaded.to_csr();
-  }
-}
-
-}  // namespace detail
-
 namespace linalg {
 
 struct jacobi_tag {
@@ -64,11 +37,7 @@ class jacobi_precond {
 
   template <class Vector>
   void apply(Vector& v) const {
-    if constexpr (danube::detail::is_operand_v<Vector>) {
-      v = applied_to(v);
-    } else {
-      danube::copy(applied_to(danube::detail::on_device<T>(v, diagonal_.context())), v);
-    }
+    danube::detail::apply_in_place<T>(*this, v, diagonal_.context());
   }
 
  private:

@@ -11,7 +11,7 @@
 namespace danube {
 namespace detail {
 
-inline constexpr device_specific::program_source substitution_kernel{R"cl(
+inline constexpr device_specific::program_source scheduled_division{R"cl(
 #if !IS_COMPLEX
 #define DIVIDE(a, b) ((a) / (b))
 #elif IS_DOUBLE
@@ -19,7 +19,10 @@ inline constexpr device_specific::program_source substitution_kernel{R"cl(
 #else
 #define DIVIDE quotient_float2
 #endif
+)cl",
+                                                                    &scheduled_rows};
 
+inline constexpr device_specific::program_source substitution_kernel{R"cl(
 // Without `diagonal`, it is ones.
 KERNEL substitute(SCHEDULE, global const uint* columns, global const T* values, global const T* diagonal,
                   global T* x, long offset, long step) {
@@ -35,10 +38,17 @@ KERNEL substitute(SCHEDULE, global const uint* columns, global const T* values, 
     }
   }
 })cl",
-                                                                     &scheduled_rows};
+                                                                     &scheduled_division};
+
+/// Solves in place with the triangle of A that the schedule was made for.
+DANUBE_OUTLINE void substitute_scheduled(const level_schedule& schedule, const csr_arrays& A,
+                                         const backend::mem_handle& diagonal, const scheduler::view& x) {
+  using device_specific::as_long;
+  schedule.run(substitution_kernel, "substitute", A.type, A.columns, A.values, diagonal, x.memory, as_long(x.at.offset),
+               as_long(x.at.row_step));
+}
 
 DANUBE_OUTLINE void substitute(const csr_storage& matrix, const scheduler::tree& target, bool lower, bool unit) {
-  using device_specific::as_long;
   const scheduler::view x = assign(target, target).target->value;
   const csr_arrays A = ordered_arrays(matrix);
   require_square("a triangular solve", A.rows, A.cols);
@@ -51,9 +61,7 @@ DANUBE_OUTLINE void substitute(const csr_storage& matrix, const scheduler::tree&
       return std::make_shared<backend::mem_handle>(nonzero_diagonal(A).memory);
     });
   }
-  schedule_of(matrix, A, lower)
-      ->run(substitution_kernel, "substitute", A.type, A.columns, A.values, diagonal, x.memory, as_long(x.at.offset),
-            as_long(x.at.row_step));
+  substitute_scheduled(*schedule_of(matrix, A, lower), A, diagonal, x);
 }
 
 }  // namespace detail

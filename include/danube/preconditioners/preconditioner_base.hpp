@@ -1,0 +1,126 @@
+// What preconditioners share: their matrix as CSR arrays, the check of its pattern, and the two ways to apply them.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <stdexcept>
+#include <utility>
+
+#include "danube/solvers/solve.hpp"
+#include "danube/sparse/csr_source.hpp"
+#include "danube/sparse/zero_on_diagonal.hpp"
+
+DANUBE_COLD_BEGIN
+namespace danube::detail {
+
+/// The element type of a sparse matrix on the device or the host.
+template <class Matrix, bool = is_map_rows_v<Matrix>>
+struct matrix_element {
+  using type = number_t<Matrix>;
+};
+template <class Matrix>
+struct matrix_element<Matrix, true> {
+  using type = typename Matrix::value_type::mapped_type;
+};
+
+/// The ordered arrays of a sparse matrix, which is uploaded if it is on the host.
+template <class Matrix>
+csr_arrays csr_of(const Matrix& A) {
+  if constexpr (is_sparse_v<Matrix>) {
+    return A.to_csr();
+  } else {
+    compressed_matrix<typename matrix_element<Matrix>::type> uploaded(0, traits::size1(A));
+    danube::copy(A, uploaded);
+    return uploaded.to_csr();
+  }
+}
+
+inline constexpr device_specific::program_source pattern_comparison{R"cl(
+KERNEL compare_indices(global const uint* kept, global const uint* given, long count, global uint* differ) {
+  bool same = true;
+  FOR_EACH(k, count) same &= kept[k] == given[k];
+  if (!same) atomic_or(differ, 1);
+})cl"};
+
+/// A copy of the pattern of an ordered, square matrix.
+class kept_pattern {
+ public:
+  explicit kept_pattern(const csr_arrays& A) : kept_(with_pattern_of(A)) {
+    require_square("a preconditioner", A.rows, A.cols);
+    kept_.values = {};
+  }
+
+  /// Returns A, or throws if it has another pattern or context.
+  csr_arrays checked(const csr_arrays& A) const {
+    if (A.rows != kept_.rows || A.cols != kept_.cols || A.nnz != kept_.nnz || (A.nnz > 0 && differs(A)))
+      fail<std::invalid_argument>("update needs the pattern and the context that the preconditioner was made with");
+    return A;
+  }
+
+ private:
+  bool differs(const csr_arrays& A) const {
+    using device_specific::as_long;
+    if (&A.context().opencl_context() != &kept_.context().opencl_context()) return true;
+    device_counters<1> differ(A.context());
+    launch_for(A, pattern_comparison, "compare_indices", A.rows,
+               {kept_.offsets, A.offsets, as_long(A.rows), differ.memory()});
+    launch_for(A, pattern_comparison, "compare_indices", A.nnz,
+               {kept_.columns, A.columns, as_long(A.nnz), differ.memory()});
+    return *differ.read() != 0;
+  }
+
+  csr_arrays kept_;
+};
+
+/// Ordered arrays that nobody changes, in their quickest form for products.
+DANUBE_COLD std::shared_ptr<const csr_storage> packed_storage(const csr_arrays& A) {
+  return packed_for_solve(inspected_storage(A));
+}
+
+/// Replaces a vector on the device or the host by `M.applied_to(v)`.
+template <class T, class Preconditioner, class Vector>
+void apply_in_place(const Preconditioner& M, Vector& v, const context& ctx) {
+  if constexpr (is_operand_v<Vector>) {
+    v = M.applied_to(v);
+  } else {
+    danube::copy(M.applied_to(on_device<T>(v, ctx)), v);
+  }
+}
+
+/// The base of a preconditioner that takes several launches. Its copies share a computation that never changes.
+template <class T>
+class computed_preconditioner {
+ public:
+  template <class X>
+  auto applied_to(const X& r) const {
+    static_assert(std::is_same_v<element_t<X>, T>, "the preconditioner and the vector differ in element type");
+    return expression_t<T, 1, op_prod>(node_for(r.as_tree()));
+  }
+
+  template <class Vector>
+  void apply(Vector& v) const {
+    apply_in_place<T>(*this, v, context_);
+  }
+
+ protected:
+  /// From now on `inverse` computes M^-1 r, for vectors of the size and context of A.
+  void use(std::shared_ptr<const scheduler::computation> inverse, const csr_arrays& A) {
+    inverse_.swap(inverse);
+    extent_ = A.extent();
+    context_ = A.context();
+  }
+
+ private:
+  scheduler::tree node_for(const scheduler::tree& r) const {
+    if (r->extent().rows != extent_.rows) fail_shapes("a preconditioner", extent_, r->extent());
+    return branch(scheduler::op::computed, r->type(), r->extent(), r, {}, {}, inverse_,
+                  extent_.empty() ? nullptr : &backend::detail::permanent(context_));
+  }
+
+  std::shared_ptr<const scheduler::computation> inverse_;
+  scheduler::shape extent_;
+  context context_;
+};
+
+}  // namespace danube::detail
+DANUBE_COLD_END

@@ -1,0 +1,90 @@
+// The inverse of M = (I + L) D (I + U), by substitution or by a few Jacobi steps with each triangle.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <utility>
+
+#include "danube/preconditioners/preconditioner_base.hpp"
+#include "danube/sparse/triangular_solve.hpp"
+
+DANUBE_COLD_BEGIN
+namespace danube::detail {
+
+/// Ordered arrays that nobody changes. The triangles are strict, and no pivot is zero.
+struct ldu_factors {
+  csr_arrays lower;
+  backend::mem_handle pivots;
+  csr_arrays upper;
+};
+
+/// The levels of both triangles, which last as long as their patterns.
+struct ldu_schedules {
+  ldu_schedules(const csr_arrays& L, const csr_arrays& U) : lower(L, true), upper(U, false) {}
+
+  level_schedule lower, upper;
+};
+
+/// To be given to `computed_preconditioner::use`.
+template <class T>
+class triangular_factors final : public scheduler::computation {
+ public:
+  /// Takes `jacobi_steps` steps with each triangle, or without a number substitutes exactly. Substitution finds the
+  /// `schedules` if they are not given.
+  triangular_factors(const ldu_factors& factors, std::optional<std::size_t> jacobi_steps,
+                     std::shared_ptr<const ldu_schedules> schedules = nullptr)
+      : pivots_(packed_view(factors.pivots, element_type_of<T>(), factors.lower.rows)),
+        steps_(jacobi_steps.value_or(0)) {
+    if (pivots_.empty()) return;
+    if (jacobi_steps) {
+      lower_ = linear_map<T>::of_storage(packed_storage(factors.lower));
+      upper_ = linear_map<T>::of_storage(packed_storage(factors.upper));
+    } else {
+      exact_ = factors;
+      schedules_ = schedules ? std::move(schedules) : std::make_shared<ldu_schedules>(factors.lower, factors.upper);
+    }
+  }
+
+  void compute(const scheduler::view& result, const scheduler::node& operation) const override {
+    const vector<T> r(operation.child(0).value);
+    vector<T> z(result);
+    schedules_ ? substitute(r, z) : iterate(r, z);
+  }
+
+ private:
+  void substitute(const vector<T>& r, vector<T>& z) const {
+    const auto levels =
+        schedules_->lower.suits_device() ? schedules_ : std::make_shared<ldu_schedules>(exact_.lower, exact_.upper);
+    z = r;
+    substitute_scheduled(levels->lower, exact_.lower, {}, z.as_view());
+    z = linalg::element_div(z, pivots_);
+    substitute_scheduled(levels->upper, exact_.upper, {}, z.as_view());
+  }
+
+  // Each step is one launch. Iterates alternate between z and a spare vector, so that the last lands in z.
+  void iterate(const vector<T>& r, vector<T>& z) const {
+    if (steps_ == 0) return void(z = linalg::element_div(r, pivots_));
+    vector<T> middle = uninitialised();
+    vector<T> spare = uninitialised();
+    const auto iterate_with = [&](std::size_t steps_left) -> vector<T>& { return steps_left % 2 == 0 ? z : spare; };
+    const vector<T>* last = &r;
+    for (std::size_t left = steps_; --left > 0; last = &iterate_with(left)) iterate_with(left) = r - lower_(*last);
+    middle = linalg::element_div(r - lower_(*last), pivots_);
+    last = &middle;
+    for (std::size_t left = steps_; left-- > 0; last = &iterate_with(left)) iterate_with(left) = middle - upper_(*last);
+  }
+
+  vector<T> uninitialised() const {
+    return vector<T>(allocate_view(element_type_of<T>(), pivots_.as_view().extent, pivots_.context()));
+  }
+
+  vector<T> pivots_;
+  std::size_t steps_;
+  linear_map<T> lower_, upper_;
+  ldu_factors exact_;
+  std::shared_ptr<const ldu_schedules> schedules_;
+};
+
+}  // namespace danube::detail
+DANUBE_COLD_END
