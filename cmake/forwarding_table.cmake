@@ -47,6 +47,7 @@ danube_forward(linalg/cg.hpp TO ${vectors} solvers/cg.hpp)
 danube_forward(linalg/gmres.hpp TO ${vectors} solvers/gmres.hpp)
 danube_forward(linalg/mixed_precision_cg.hpp TO ${sparse} solvers/refinement.hpp)
 danube_forward(linalg/jacobi_precond.hpp TO ${sparse} preconditioners/jacobi.hpp)
+danube_forward(linalg/amg.hpp TO ${sparse} preconditioners/amg.hpp)
 
 # Files and tools
 danube_forward(io/matrix_market.hpp TO io/matrix_market.hpp tools/adapter.hpp)

@@ -3,6 +3,7 @@
 
 #include "danube/dense/matrix.hpp"
 #include "danube/dense/vector.hpp"
+#include "danube/preconditioners/amg.hpp"
 #include "danube/preconditioners/jacobi.hpp"
 #include "danube/solvers/bicgstab.hpp"
 #include "danube/solvers/cg.hpp"
