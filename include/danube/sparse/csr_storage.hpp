@@ -7,6 +7,7 @@
 #include <mutex>
 #include <utility>
 
+#include "danube/sparse/assembly.hpp"
 #include "danube/sparse/balanced_layout.hpp"
 #include "danube/sparse/csr_layout.hpp"
 #include "danube/sparse/diagonal_layout.hpp"
