@@ -45,7 +45,8 @@ DANUBE_OUTLINE traversal natural_traversal(const kernel_plan& plan, std::size_t 
   return walk;
 }
 
-/// The first argument is a struct of all numbers and the others are buffers: a driver's time goes by the argument.
+/// The first argument is a struct of all numbers, which begins with the constants. The others are the buffers, in the
+/// order of their first use.
 class kernel_arguments {
  public:
   kernel_arguments(const kernel_arguments&) = delete;
@@ -59,6 +60,11 @@ class kernel_arguments {
     remember(&plan.guard, sizeof plan.guard);
     remember(&plan.used.count, sizeof plan.used.count);
     for (int i = 0; i < plan.used.count; ++i) {
+      const element_type type = plan.code[i].type;
+      if (plan.code[i].code == op::constant)
+        add_number(opencl_name(type), "v", plan.origin[i]->constant, size_of(type), i);
+    }
+    for (int i = 0; i < plan.used.count; ++i) {
       instruction& step = plan.code[i];
       const scheduler::node& from = *plan.origin[i];
       if (step.code == op::view || step.code == op::store) {
@@ -66,8 +72,6 @@ class kernel_arguments {
         add("long", "offset", as_long(from.value.at.offset * size_of(step.type)), i);
       } else if (step.code == op::index) {
         add("long", "offset", as_long(from.value.at.offset), i);
-      } else if (step.code == op::constant) {
-        add_number(opencl_name(step.type), "v", from.constant, size_of(step.type), i);
       } else if (step.code == op::sparse_product) {
         const scheduler::row_loop& loop = kernel_plan::loop_of(from);
         remember(&loop.id, sizeof loop.id);
@@ -97,6 +101,11 @@ class kernel_arguments {
   template <class Number>
   void replace(std::size_t position, Number value) {
     std::memcpy(numbers_ + position, &value, sizeof value);
+  }
+
+  /// Where a number starts in the struct: every type of OpenCL C is aligned to its size.
+  static constexpr std::size_t aligned(std::size_t end_of_last, std::size_t bytes) {
+    return (end_of_last + bytes - 1) & ~(bytes - 1);
   }
 
   std::string_view key() const { return {key_, key_size_}; }
@@ -131,9 +140,8 @@ class kernel_arguments {
     bool is_buffer;
   };
 
-  // Every type of OpenCL C is aligned to its size.
   std::size_t add_number(const char* type, const char* name, const void* value, std::size_t bytes, int owner) {
-    const std::size_t position = (number_bytes_ + bytes - 1) & ~(bytes - 1);
+    const std::size_t position = aligned(number_bytes_, bytes);
     std::memcpy(numbers_ + position, value, bytes);
     number_bytes_ = position + bytes;
     names_[name_count_++] = {type, name, owner, false};

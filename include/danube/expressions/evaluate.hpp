@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "danube/backend/mailbox.hpp"
-#include "danube/device_specific/planner.hpp"
+#include "danube/device_specific/known_launches.hpp"
 
 namespace danube::detail {
 
@@ -32,7 +32,7 @@ DANUBE_OUTLINE void assign_view(scheduler::tree target_leaf, const scheduler::tr
       return;
     }
   }
-  device_specific::execute(&statement, 1);
+  device_specific::known_launch::run(statement);
 }
 
 DANUBE_OUTLINE void assign_view(const scheduler::view& target, const scheduler::tree& value) {

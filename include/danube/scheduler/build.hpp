@@ -75,10 +75,13 @@ DANUBE_OUTLINE tree with_children(node* made, tree& a, tree& b, tree& c) {
   made->children[2].swap(c);
   for (const tree& child : made->children) {
     if (!child) break;
-    require_same_context(made->home, child->home);
-    // The result lives where its first vector or matrix does, rather than with a scalar factor.
-    const bool follows_scalar = made->children[0]->rank() < child->rank();
-    if (child->home != nullptr && (made->home == nullptr || follows_scalar)) made->home = child->home;
+    if (made->home == nullptr) {
+      made->home = child->home;
+    } else if (child->home != nullptr && child->home != made->home) {
+      require_same_context(made->home, child->home);
+      // The result lives where its first vector or matrix does, rather than with a scalar factor.
+      if (made->children[0]->rank() < child->rank()) made->home = child->home;
+    }
     made->plain = made->plain && child->plain;
     made->weight += child->weight;
   }
@@ -100,15 +103,15 @@ DANUBE_OUTLINE tree branch(op code, element_type type, const shape& extent, tree
   return with_children(made, a, b, c);
 }
 
+inline const shape& joint_shape(const shape& so_far, const tree& operand) {
+  if (!operand || operand->rank() == 0) return so_far;
+  if (so_far.rank != 0) require_same_shape("an element-wise operation", so_far, operand->extent());
+  return operand->extent();
+}
+
 /// An element-wise operation; scalars stand for every entry.
 DANUBE_OUTLINE tree element_wise(op code, element_type type, tree a, tree b = {}, tree c = {}) {
-  shape extent = a->extent();
-  for (const node* other : {b.get(), c.get()}) {
-    if (other == nullptr || other->rank() == 0) continue;
-    if (extent.rank != 0) require_same_shape("an element-wise operation", extent, other->extent());
-    extent = other->extent();
-  }
-  return with_children(new_node(code, type, extent), a, b, c);
+  return with_children(new_node(code, type, joint_shape(joint_shape(a->extent(), b), c)), a, b, c);
 }
 
 DANUBE_OUTLINE tree cast(element_type type, tree operand) {
