@@ -53,7 +53,7 @@ struct tiling {
       cut_for_gpu(walk, device, crosses_lines);
     }
     takes_ticket = device.has_device_fence();
-    if (groups >= tiles && !has_epilogue && !device.is_cpu()) dealt = dealing::one_each;
+    if (tiles > 0 && groups >= tiles && !has_epilogue && !device.is_cpu()) dealt = dealing::one_each;
     if (groups > tiles) groups = tiles;
     if (has_epilogue && groups > max_partials) groups = max_partials;
     if (has_product && has_epilogue && !device.is_cpu()) cut_into_chunks(device);
@@ -65,7 +65,7 @@ struct tiling {
   // groups are resident is unknown, so there are many short ones, which cannot afford a ticket each.
   void cut_into_chunks(const profile& device) {
     chunk = 1 + tiles / 16384;
-    dealt = chunk > 1 ? dealing::chunks : dealing::one_each;
+    dealt = dealing::chunks;
     groups = divide_up(tiles, chunk);
     takes_ticket = takes_ticket && groups <= device.resident_groups() && groups <= max_partials;
   }

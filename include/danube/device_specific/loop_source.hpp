@@ -43,10 +43,10 @@ inline constexpr const char* lane_source = R"cl(
 #endif
 #else
 #if $3 == 0
-#define EACH_TILE const long tile = GROUP_ID; if (tile < tiles)
+#define EACH_TILE const long tile = GROUP_ID;
 #elif $3 == 1
 #define EACH_TILE \
-  ROLLED for (long turn = GROUP_ID * chunk, end = min(turn + chunk, tiles), tile; tile = opaque(turn), turn < end; ++turn)
+  ROLLED for (long turn = GROUP_ID * chunk, end = min(turn + chunk, tiles), tile; tile = $4(turn), turn < end; ++turn)
 #else
 #define EACH_TILE FOR_EACH_TILE(tile, tiles)
 #endif
@@ -109,7 +109,10 @@ class loop_source {
     for (int value = 0; value < plan_.used.count; ++value) place(value);
     if (plan_.guard != kernel_plan::refused) detail::append(prologue_, "  if (v_$0 == 0) return;\n", {plan_.guard});
     std::string out;
-    detail::append(out, lane_source, {lanes, walk_.has_lines, cpu_tile_lines, static_cast<int>(tiles)});
+    int pointers = 0;
+    for (int value = 0; value < plan_.used.count; ++value) pointers += is_placed(plan_.code[value]) ? 1 : 0;
+    detail::append(out, lane_source,
+                   {lanes, walk_.has_lines, cpu_tile_lines, static_cast<int>(tiles), pointers <= 12 ? "opaque" : ""});
     if (has_epilogue) out += reductions_.definitions();
     out += arguments.opening("statements");
     if (local_bytes_ > 0) detail::append(out, "  local ulong2 staging[$0];\n", {divide_up(local_bytes_, 16)});
