@@ -138,10 +138,19 @@ static void sort_bitonic(local uint* keys, uint count) {
   }
 }
 
+static uint place_among(local const uint* sorted, uint length, uint column) {
+  uint place = 0;
+  for (uint left = length; left > 1; left -= left / 2) place += sorted[place + left / 2] <= column ? left / 2 : 0;
+  return place;
+}
+
+// Teams of items read several rows of B at once, AHEAD entries for each item, and then take turns to add them.
+#define AHEAD (CPU_SHAPE ? 0 : 3)
 KERNEL fill_hashed(PATTERNS, VALUES, RESULT, global const uint* list, long listed, uint shift) {
   local union { uint table[SLOTS]; T sums[VARIANT]; } shared;
   local uint found[VARIANT], count, begins[GROUP], ends[GROUP];
   local T factors[GROUP];
+  const int team_shift = max((int)shift - 1, 0), teams = GROUP >> team_shift;
   FOR_EACH_TILE(tile, listed) {
     const uint row = list[tile];
     if (row == NONE) continue;
@@ -163,15 +172,25 @@ KERNEL fill_hashed(PATTERNS, VALUES, RESULT, global const uint* list, long liste
         factors[ITEM] = a_values[first + ITEM];
       }
       SYNC;
-      ROLLED for (int k = 0; k < min(a_end - first, (long)GROUP); ++k) {
-        ROLLED for (long q = (long)begins[k] + ITEM; q < ends[k]; q += GROUP) {
-          const uint column = b_columns[q];
-          const T product = MULTIPLY(factors[k], b_values[q]);
-          uint place = 0;
-          for (uint left = length; left > 1; left -= left / 2) place += found[place + left / 2] <= column ? left / 2 : 0;
-          shared.sums[place] += product;
+      const int named = (int)min(a_end - first, (long)GROUP);
+      ROLLED for (int batch = 0; batch < named; batch += teams) {
+        const int own = batch + (ITEM >> team_shift);
+        uint places[AHEAD + 1];
+        T products[AHEAD + 1];
+        UNROLL for (int j = 0; j < AHEAD; ++j) {
+          places[j] = NONE;
+          if (own >= named) continue;
+          const long q = (long)begins[own] + (j << team_shift) + (ITEM & ((1 << team_shift) - 1));
+          if (q >= ends[own]) continue;
+          products[j] = MULTIPLY(factors[own], b_values[q]);
+          places[j] = place_among(found, length, b_columns[q]);
         }
-        SYNC;
+        ROLLED for (int k = batch; k < min(batch + teams, named); ++k) {
+          UNROLL for (int j = 0; j < AHEAD; ++j) if (k == own && places[j] != NONE) shared.sums[places[j]] += products[j];
+          ROLLED for (long q = (long)begins[k] + (AHEAD << team_shift) + ITEM; q < ends[k]; q += GROUP)
+            shared.sums[place_among(found, length, b_columns[q])] += MULTIPLY(factors[k], b_values[q]);
+          SYNC;
+        }
       }
     }
     for (uint k = ITEM; k < length; k += GROUP) values[top + k] = shared.sums[k];
