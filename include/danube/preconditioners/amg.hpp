@@ -9,7 +9,7 @@
 #include <utility>
 
 #include "danube/preconditioners/amg/cycle.hpp"
-#include "danube/preconditioners/jacobi.hpp"
+#include "danube/preconditioners/preconditioner_base.hpp"
 
 DANUBE_COLD_BEGIN
 namespace danube::linalg {
@@ -17,15 +17,16 @@ namespace danube::linalg {
 /// One cycle from zero, for a real matrix. Throws `zero_on_diagonal_exception` if a diagonal entry is zero or missing.
 /// Copies share their levels until one of them is updated.
 template <class Matrix>
-class amg_precond {
-  using T = typename danube::detail::matrix_element<Matrix>::type;
-  static_assert(std::is_floating_point_v<T>, "multigrid takes matrices of float or double");
+class amg_precond
+    : public danube::detail::computed_preconditioner<typename danube::detail::matrix_element<Matrix>::type> {
+  static_assert(std::is_floating_point_v<typename danube::detail::matrix_element<Matrix>::type>,
+                "multigrid takes matrices of float or double");
 
  public:
   static constexpr bool is_costly = true;
 
   /// The preconditioner of a matrix without rows.
-  amg_precond() = default;
+  amg_precond() { this->use(nullptr, {}); }
   explicit amg_precond(const Matrix& A, amg_tag tag = {}) : tag_(std::move(tag)) { update(A); }
 
   /// Does nothing, since the constructor has set up the levels.
@@ -34,28 +35,9 @@ class amg_precond {
   /// Takes a new matrix. If it has the same pattern, the coarse points and all patterns are kept. If this throws,
   /// nothing has changed.
   void update(const Matrix& A) {
-    method_ = std::make_shared<const danube::detail::amg::multigrid>(danube::detail::csr_of(A), tag_, method_.get());
-  }
-
-  template <class X>
-  auto applied_to(const X& r) const {
-    using namespace danube::detail;
-    static_assert(std::is_same_v<element_t<X>, T>, "the preconditioner and the vector differ in element type");
-    const scheduler::tree input = r.as_tree();
-    require_same_shape("multigrid", scheduler::shape::of_vector(levels() == 0 ? 0 : size(0)), input->extent());
-    return expression_t<T, 1, op_prod>(
-        levels() == 0 ? input
-                      : branch(scheduler::op::computed, input->type(), input->extent(), input, {}, {}, method_));
-  }
-
-  template <class Vector>
-  void apply(Vector& v) const {
-    if constexpr (danube::detail::is_operand_v<Vector>) {
-      v = applied_to(v);
-    } else {
-      const context ctx = levels() == 0 ? context() : method_->grids().scales().memory.context();
-      danube::copy(applied_to(danube::detail::on_device<T>(v, ctx)), v);
-    }
+    const danube::detail::csr_arrays arrays = danube::detail::csr_of(A);
+    method_ = std::make_shared<const danube::detail::amg::multigrid>(arrays, tag_, method_.get());
+    this->use(method_, arrays);
   }
 
   const amg_tag& tag() const { return tag_; }

@@ -110,9 +110,9 @@ inline csr_arrays node_graph(const csr_arrays& A, std::size_t block) {
   const context ctx = A.context();
   const device_triplets entries{A.type, A.nnz, backend::allocate(4 * A.nnz, ctx), backend::allocate(4 * A.nnz, ctx),
                                 new_vector(A.type, A.nnz, ctx).memory};
-  launch_for(A, coarsening_kernels, "amg_node_triplets", A.rows,
-             {A.offsets, A.columns, A.values, as_long(A.rows), static_cast<cl_uint>(block), entries.rows,
-              entries.columns, entries.values});
+  launch_over_rows(A, coarsening_kernels, "amg_node_triplets",
+                   {A.offsets, A.columns, A.values, as_long(A.rows), static_cast<cl_uint>(block), entries.rows,
+                    entries.columns, entries.values});
   return assemble(entries, A.rows / block, A.rows / block, ctx);
 }
 
@@ -122,8 +122,8 @@ inline mem_handle independent_set(const csr_arrays& A, const mem_handle& limits,
   const cl_long rows = as_long(A.rows);
   const mem_handle edges = backend::allocate(4 * A.nnz, ctx), seen = backend::allocate(4 * A.rows, ctx), none;
   mem_handle keys = backend::allocate(4 * A.rows, ctx);
-  launch_for(A, coarsening_kernels, "amg_strong_edges", A.rows,
-             {A.offsets, A.columns, A.values, rows, limits, edges, keys});
+  launch_over_rows(A, coarsening_kernels, "amg_strong_edges",
+                   {A.offsets, A.columns, A.values, rows, limits, edges, keys});
   device_counters<1> last_open_round(ctx);
   for (cl_uint round = 1;; ++round) {
     const bool looks = round >= 7 && round % 2 == 1;
@@ -141,8 +141,8 @@ inline coarsening coarsen(const csr_arrays& A, double threshold, bool aggregates
   const context ctx = A.context();
   const cl_long rows = as_long(A.rows);
   const mem_handle limits = new_vector(A.type, A.rows, ctx).memory;
-  launch_for(A, coarsening_kernels, "amg_strength_limits", A.rows,
-             {A.offsets, A.columns, A.values, rows, number_argument(A.type, threshold), limits});
+  launch_over_rows(A, coarsening_kernels, "amg_strength_limits",
+                   {A.offsets, A.columns, A.values, rows, number_argument(A.type, threshold), limits});
   mem_handle spare = independent_set(A, limits, aggregates), owners = backend::allocate(4 * A.rows, ctx);
   const mem_handle numbers = backend::allocate(4 * (A.rows + 1), ctx);
   launch_for(A, coarsening_kernels, "amg_mark_roots", A.rows, {rows, spare, numbers});
@@ -150,8 +150,7 @@ inline coarsening coarsen(const csr_arrays& A, double threshold, bool aggregates
   launch_for(A, coarsening_kernels, "amg_number_roots", A.rows, {rows, numbers, owners});
   // The third pass takes in nodes whose connections are strong for them alone.
   for (int pass = 0; aggregates && pass < 3; ++pass) {
-    launch_for(A, coarsening_kernels, "amg_join", A.rows,
-               {A.offsets, A.columns, A.values, rows, limits, owners, spare});
+    launch_over_rows(A, coarsening_kernels, "amg_join", {A.offsets, A.columns, A.values, rows, limits, owners, spare});
     owners.swap(spare);
   }
   return {owners, read_index(numbers, A.rows), limits};

@@ -44,6 +44,15 @@ inline device_specific::program_variant variant_for(element_type work) {
   return {static_cast<std::uint16_t>(work == element_type::f32)};
 }
 
+/// Runs a kernel in which each item walks a row of A. A GPU gets no more items at a time than its caches have room for.
+inline void launch_over_rows(const csr_arrays& A, const device_specific::program_source& program, const char* kernel,
+                             std::initializer_list<backend::argument> arguments) {
+  const device_specific::profile device = device_specific::profile_of(A.context());
+  const std::size_t length = A.nnz / A.rows, wanted = device.groups_for(A.rows);
+  const std::size_t most = device.is_cpu() || length < 10 ? wanted : device.compute_units * (1 + 48 / length);
+  launch(A.context(), program, kernel, A.type, wanted < most ? wanted : most, arguments);
+}
+
 inline view new_vector(element_type type, std::size_t size, const context& ctx) {
   return allocate_view(type, scheduler::shape::of_vector(size), ctx);
 }
@@ -64,12 +73,12 @@ inline tree times(const tree& a, const tree& b) { return element_wise(op::multip
 inline tree magnitude(const tree& a) { return element_wise(op::abs, a->type(), a); }
 inline tree dot(const view& x, const view& y) { return reduction(op::sum, x.type, times(leaf(x), leaf(y))); }
 
-/// a / b, or zero where that is not finite.
-inline tree ratio(const tree& a, const tree& b) {
-  const element_type type = a->type();
-  const tree quotient = element_wise(op::divide, type, a, b);
-  return element_wise(op::select, type, element_wise(op::is_finite, type, quotient), quotient, number(type, 0));
+inline tree finite_or_zero(const tree& a) {
+  return element_wise(op::select, a->type(), element_wise(op::is_finite, a->type(), a), a, number(a->type(), 0));
 }
+
+/// a / b, or zero where that is not finite.
+inline tree ratio(const tree& a, const tree& b) { return finite_or_zero(element_wise(op::divide, a->type(), a, b)); }
 
 inline void run_fused(std::initializer_list<scheduler::assignment> statements) {
   device_specific::execute(statements.begin(), statements.size());

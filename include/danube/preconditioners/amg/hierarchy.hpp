@@ -41,7 +41,9 @@ class hierarchy {
     if (A.rows == 0) return;
     if (A.nnz == 0) nonzero_diagonal(A);
     pattern_hash_ = pattern_hash(A);
-    build(A, tag, earlier != nullptr && earlier->pattern_hash_ == pattern_hash_ ? earlier : nullptr);
+    const bool is_same = earlier != nullptr && earlier->rows() == A.rows && earlier->pattern_hash_ == pattern_hash_ &&
+                         earlier->scales_.memory.context() == A.context();
+    build(A, tag, is_same ? earlier : nullptr);
   }
 
   const sequence<level>& levels() const { return levels_; }

@@ -173,12 +173,13 @@ class interpolation {
     csr_arrays P = pattern_;
     P.values = new_vector(A.type, P.nnz, ctx).memory;
     if (is_direct_) {
-      launch_for(A, interpolation_kernels, "amg_interpolate_directly", A.rows,
-                 {A.offsets, A.columns, A.values, rows, owners_, modes, P.offsets, P.columns, P.values});
+      launch_over_rows(A, interpolation_kernels, "amg_interpolate_directly",
+                       {A.offsets, A.columns, A.values, rows, owners_, modes, P.offsets, P.columns, P.values});
     } else {
-      launch_for(A, interpolation_kernels, "amg_smooth_modes", A.rows,
-                 {A.offsets, A.columns, A.values, rows, owners_, block_, width_, modes,
-                  number_argument(A.type, is_plain_ ? 0 : 1.5 / spectral_radius), P.offsets, P.columns, P.values});
+      launch_over_rows(
+          A, interpolation_kernels, "amg_smooth_modes",
+          {A.offsets, A.columns, A.values, rows, owners_, block_, width_, modes,
+           number_argument(A.type, is_plain_ ? 0 : 1.5 / spectral_radius), P.offsets, P.columns, P.values});
     }
     return P;
   }
@@ -187,9 +188,9 @@ class interpolation {
   void find_pattern(const csr_arrays& A, const mem_handle& limits, std::size_t coarse_rows) {
     pattern_ = allocate_csr(A.type, A.rows, coarse_rows, 0, A.context());
     const auto list = [&] {
-      launch_for(A, interpolation_kernels, "amg_list_owners", A.rows,
-                 {A.offsets, A.columns, A.values, as_long(A.rows), limits, owners_, block_, width_, cl_int{is_plain_},
-                  cl_int{is_direct_}, pattern_.offsets, pattern_.columns});
+      launch_over_rows(A, interpolation_kernels, "amg_list_owners",
+                       {A.offsets, A.columns, A.values, as_long(A.rows), limits, owners_, block_, width_,
+                        cl_int{is_plain_}, cl_int{is_direct_}, pattern_.offsets, pattern_.columns});
     };
     list();
     const tree lengths = leaf(packed_view(pattern_.offsets, element_type::u32, A.rows));

@@ -120,7 +120,7 @@ class amg_tag {
   amg_interpolation_method interpolation_ = AMG_INTERPOLATION_METHOD_SMOOTHED_AGGREGATION;
   amg_smoother smoother_ = amg_smoother::chebyshev;
   amg_cycle cycle_ = amg_cycle::v;
-  double threshold_ = 0.1, jacobi_weight_ = 1;
+  double threshold_ = 0.25, jacobi_weight_ = 1;
   std::size_t presmooth_steps_ = 2, postsmooth_steps_ = 2, coarse_levels_ = 0, cutoff_ = 300, block_size_ = 1;
   bool is_mixed_ = true;
   std::vector<std::vector<double>> near_null_space_;
