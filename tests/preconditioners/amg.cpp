@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <limits>
 #include <numeric>
+#include <random>
 #include <sstream>
 #include <stdexcept>
 #include <string>
@@ -217,6 +218,23 @@ BOOST_AUTO_TEST_CASE(a_matrix_that_will_not_coarsen_is_smoothed) {
   const amg M(uploaded(A));
   BOOST_TEST(M.levels() == 1U);
   BOOST_TEST(iterations(A, M) <= 2U);
+}
+
+BOOST_AUTO_TEST_CASE(a_random_graph_does_not_fill_in) {
+  host A(3000, 3000);
+  std::mt19937 random(1);
+  for (std::size_t edge = 0; edge < 4 * A.cols; ++edge) {
+    const std::size_t i = edge / 4, j = random() % A.cols;
+    const double weight = std::pow(10, random_value<double>(random));
+    A(i, i) += weight + 1e-5;
+    A(j, j) += weight;
+    A(i, j) -= weight;
+    A(j, i) -= weight;
+  }
+  const auto matrix = uploaded(A);
+  const amg M(matrix);
+  BOOST_TEST(M.bytes() < matrix.nnz() * 12 * 4);
+  BOOST_TEST(iterations(A, M) <= 15U);
 }
 
 BOOST_AUTO_TEST_CASE(a_negligible_diagonal_gives_finite_results) {

@@ -45,6 +45,8 @@ class sparse_multiplier {
     pattern_.nnz = entries;
   }
 
+  std::size_t entries() const { return pattern_.nnz; }
+
   /// The result shares its offsets and columns with the multiplier. The first call must get the constructor's matrices.
   csr_arrays multiply(const csr_arrays& A, const csr_arrays& B) {
     using namespace device_specific;

@@ -17,11 +17,16 @@ class galerkin_product {
     csr_arrays restriction, coarse;
   };
 
+  /// Plans for these matrices, which the first product must then get, and returns the entries of A P.
+  std::size_t prepare(const csr_arrays& A, const csr_arrays& P) {
+    right_ = std::make_unique<sparse_multiplier>(A, P);
+    return right_->entries();
+  }
+
   /// Only the first call changes the object. Later ones must have the same patterns.
   result operator()(const csr_arrays& A, const csr_arrays& P) {
-    const bool is_first = !right_;
+    const bool is_first = !left_;
     const csr_arrays R = is_first ? first_transpose(P) : transpose(P);
-    if (is_first) right_ = std::make_unique<sparse_multiplier>(A, P);
     const csr_arrays AP = right_->multiply(A, P);
     if (is_first) left_ = std::make_unique<sparse_multiplier>(R, AP);
     const csr_arrays coarse = left_->multiply(R, AP);

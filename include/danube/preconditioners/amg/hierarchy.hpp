@@ -151,7 +151,11 @@ class hierarchy {
       at.spectral_radius = spectral_radius(at.A, scales, work_);
       if (!at.plan) return;
 
-      const csr_arrays P = at.plan->transfer.prolongator(A, scales.factors, at.spectral_radius, meaning);
+      const unknowns fine = meaning;
+      csr_arrays P;
+      do {
+        P = at.plan->transfer.prolongator(A, scales.factors, at.spectral_radius, fine, meaning);
+      } while (earlier == nullptr && at.plan->transfer.yields_to_fill(A, at.plan->product.prepare(A, P)));
       const galerkin_product::result next = at.plan->product(A, P);
       A = next.coarse;
       scales = find_scales(A, next.restriction, by_row_sums, work_);

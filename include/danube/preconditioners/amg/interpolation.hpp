@@ -152,23 +152,34 @@ class interpolation {
   }
 
   bool coarsens() const { return pattern_.rows > 0; }
+
+  /// Gives up smoothing, and returns true, if A P has far more entries than on a mesh: on graphs of a small diameter,
+  /// the coarse levels would be nearly dense.
+  bool yields_to_fill(const csr_arrays& A, std::size_t entries_of_product) {
+    if (is_direct_ || is_plain_ || entries_of_product * block_ <= 2 * A.nnz * width_) return false;
+    is_plain_ = true;
+    find_pattern(A, {}, pattern_.cols);
+    return true;
+  }
+
   std::size_t bytes() const {
     return pattern_.offsets.raw_size() + pattern_.columns.raw_size() + owners_.raw_size() + members_.raw_size() +
            member_offsets_.raw_size();
   }
 
-  /// P for a scaled matrix with the constructor's pattern. The fine level's unknowns become the coarse one's.
-  csr_arrays prolongator(const csr_arrays& A, const view& scales, double spectral_radius, unknowns& level) const {
+  /// P for a scaled matrix with the constructor's pattern. `coarse` gets the next level's unknowns.
+  csr_arrays prolongator(const csr_arrays& A, const view& scales, double spectral_radius, const unknowns& fine,
+                         unknowns& coarse) const {
     const context ctx = A.context();
     const cl_long rows = as_long(A.rows);
     const mem_handle modes = new_vector(A.type, A.rows * width_, ctx).memory;
-    launch_for(A, interpolation_kernels, "amg_scale_modes", A.rows, {rows, width_, level.modes, scales.memory, modes});
-    level = {width_, width_, {}};
+    launch_for(A, interpolation_kernels, "amg_scale_modes", A.rows, {rows, width_, fine.modes, scales.memory, modes});
+    coarse = {width_, width_, {}};
     if (width_ > 1) {
       const std::size_t count = pattern_.cols / width_;
-      level.modes = new_vector(A.type, pattern_.cols * width_, ctx).memory;
+      coarse.modes = new_vector(A.type, pattern_.cols * width_, ctx).memory;
       launch_for(A, interpolation_kernels, "amg_orthogonalise", count,
-                 {member_offsets_, members_, as_long(count), block_, width_, modes, level.modes});
+                 {member_offsets_, members_, as_long(count), block_, width_, modes, coarse.modes});
     }
     csr_arrays P = pattern_;
     P.values = new_vector(A.type, P.nnz, ctx).memory;
