@@ -42,6 +42,19 @@ KERNEL compare_indices(global const uint* kept, global const uint* given, long c
   if (!same) atomic_or(differ, 1);
 })cl"};
 
+/// Whether ordered matrices have the same pattern, in the same context.
+DANUBE_COLD bool have_same_pattern(const csr_arrays& A, const csr_arrays& B) {
+  using device_specific::as_long;
+  if (A.rows != B.rows || A.cols != B.cols || A.nnz != B.nnz) return false;
+  if (A.rows == 0) return true;
+  if (&A.context().opencl_context() != &B.context().opencl_context()) return false;
+  device_counters<1> differ(A.context());
+  launch_for(A, pattern_comparison, "compare_indices", A.rows,
+             {A.offsets, B.offsets, as_long(A.rows), differ.memory()});
+  launch_for(A, pattern_comparison, "compare_indices", A.nnz, {A.columns, B.columns, as_long(A.nnz), differ.memory()});
+  return *differ.read() == 0;
+}
+
 /// A copy of the pattern of an ordered, square matrix.
 class kept_pattern {
  public:
@@ -52,23 +65,12 @@ class kept_pattern {
 
   /// Returns A, or throws if it has another pattern or context.
   csr_arrays checked(const csr_arrays& A) const {
-    if (A.rows != kept_.rows || A.cols != kept_.cols || A.nnz != kept_.nnz || (A.nnz > 0 && differs(A)))
+    if (!have_same_pattern(A, kept_))
       fail<std::invalid_argument>("update needs the pattern and the context that the preconditioner was made with");
     return A;
   }
 
  private:
-  bool differs(const csr_arrays& A) const {
-    using device_specific::as_long;
-    if (&A.context().opencl_context() != &kept_.context().opencl_context()) return true;
-    device_counters<1> differ(A.context());
-    launch_for(A, pattern_comparison, "compare_indices", A.rows,
-               {kept_.offsets, A.offsets, as_long(A.rows), differ.memory()});
-    launch_for(A, pattern_comparison, "compare_indices", A.nnz,
-               {kept_.columns, A.columns, as_long(A.nnz), differ.memory()});
-    return *differ.read() != 0;
-  }
-
   csr_arrays kept_;
 };
 
@@ -91,6 +93,8 @@ void apply_in_place(const Preconditioner& M, Vector& v, const context& ctx) {
 template <class T>
 class computed_preconditioner {
  public:
+  static constexpr bool is_costly = true;
+
   template <class X>
   auto applied_to(const X& r) const {
     static_assert(std::is_same_v<element_t<X>, T>, "the preconditioner and the vector differ in element type");

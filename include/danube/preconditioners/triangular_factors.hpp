@@ -26,6 +26,12 @@ struct ldu_schedules {
   level_schedule lower, upper;
 };
 
+/// The schedules, or new ones if their context has switched to a device of another shape.
+inline std::shared_ptr<const ldu_schedules> suited(const std::shared_ptr<const ldu_schedules>& schedules,
+                                                   const csr_arrays& L, const csr_arrays& U) {
+  return schedules->lower.suits_device() ? schedules : std::make_shared<ldu_schedules>(L, U);
+}
+
 /// To be given to `computed_preconditioner::use`.
 template <class T>
 class triangular_factors final : public scheduler::computation {
@@ -54,8 +60,7 @@ class triangular_factors final : public scheduler::computation {
 
  private:
   void substitute(const vector<T>& r, vector<T>& z) const {
-    const auto levels =
-        schedules_->lower.suits_device() ? schedules_ : std::make_shared<ldu_schedules>(exact_.lower, exact_.upper);
+    const auto levels = suited(schedules_, exact_.lower, exact_.upper);
     z = r;
     substitute_scheduled(levels->lower, exact_.lower, {}, z.as_view());
     z = linalg::element_div(z, pivots_);

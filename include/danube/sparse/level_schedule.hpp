@@ -54,7 +54,8 @@ static row_team team_of(global const uint* scheduled, global const uint2* tiles,
     SYNC; \
     if (team.member < width) total += shared[ITEM + width]; \
   }
-)cl"};
+)cl",
+                                                                &index_search};
 
 /// The schedule of one triangle of a square pattern. Finding the levels is serial, and done on the host.
 class level_schedule {

@@ -1,0 +1,152 @@
+// Incomplete LU and Cholesky factorisations without fill. They work on S A S, whose diagonal has magnitude 1, and
+// start again with a larger diagonal if a pivot fails (T. Manteuffel, 1980).
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <utility>
+
+#include "danube/preconditioners/factor_kernels.hpp"
+#include "danube/preconditioners/triangular_factors.hpp"
+#include "danube/sparse/transpose.hpp"
+
+DANUBE_COLD_BEGIN
+namespace danube::detail {
+
+struct factorization_method {
+  bool is_cholesky;
+  std::optional<std::size_t> sweeps;        ///< None for elimination by levels.
+  std::optional<std::size_t> jacobi_steps;  ///< None for substitution.
+};
+
+/// All that follows from the pattern of A.
+class incomplete_factorization {
+ public:
+  incomplete_factorization(const csr_arrays& A, const factorization_method& method)
+      : method_(method),
+        pattern_(A),
+        below_(selected_pattern(A, lower_part)),
+        above_(method.is_cholesky ? transposed_pattern(below_) : selected_pattern(A, upper_part)),
+        lower_(selected_pattern(A, lower_part | diagonal_part)),
+        upper_(method.is_cholesky
+                   ? lower_
+                   : entry_pattern(selected_pattern(transposed_pattern(above_), lower_part | diagonal_part))) {
+    if (A.rows > 0 && !(method.sweeps && method.jacobi_steps))
+      schedules_ = std::make_shared<ldu_schedules>(below_.arrays(), above_.arrays());
+  }
+
+  const factorization_method& method() const { return method_; }
+  const kept_pattern& pattern() const { return pattern_; }
+  const std::shared_ptr<const ldu_schedules>& schedules() const { return schedules_; }
+
+  /// The factors, and the shift of the diagonal that they needed.
+  std::pair<ldu_factors, float> factors_of(const csr_arrays& A) const {
+    if (A.rows == 0) return {};
+    const backend::mem_handle scales = unit_scales(A);
+    for (float shift = 0;; shift = shift == 0 ? first_shift : 4 * shift) {
+      factor_pair factors;
+      factors.lower = lower_.entries_of(A, false, scales, shift);
+      factors.upper = method_.is_cholesky ? factors.lower : upper_.entries_of(A, true, scales, shift);
+      const cl_uint repaired = method_.sweeps ? sweep(factors) : eliminate(factors);
+      if (repaired == 0) return {unscaled(factors, scales), shift};
+      if (shift >= last_shift) {
+        fail<zero_on_diagonal_exception>(
+            "the incomplete factorisation fails in row $0 (counting from 0) even with a larger diagonal: an entry is "
+            "not finite$1",
+            {~repaired, method_.is_cholesky ? ", or the matrix is not positive definite" : ""});
+      }
+    }
+  }
+
+ private:
+  static constexpr float first_shift = 1.0F / 1024, last_shift = 4096;
+
+  /// L and the transpose of U, which for Cholesky is L again.
+  struct factor_pair {
+    csr_arrays lower, upper;
+  };
+
+  static csr_arrays transposed_pattern(const entry_pattern& pattern) { return transposed_csr(pattern.new_matrix()); }
+
+  factor_kind lower_kind() const { return method_.is_cholesky ? factor_kind::cholesky : factor_kind::unit_lower; }
+
+  // Both turn the entries of A into factors, and return the complement of the first row that was repaired, or 0.
+  cl_uint sweep(factor_pair& factors) const {
+    const factor_pair a = factors;
+    for (std::size_t done = 0;; ++done) {
+      device_counters<1> first_repair(a.lower.context());
+      const factor_pair last = factors;
+      factors.lower = swept(lower_, a.lower.values, last.lower, last.upper, lower_kind(), first_repair, done > 0);
+      factors.upper = method_.is_cholesky ? factors.lower
+                                          : swept(upper_, a.upper.values, last.upper, last.lower,
+                                                  factor_kind::transposed_upper, first_repair, done > 0);
+      if (done == method_.sweeps) return *first_repair.read();
+    }
+  }
+
+  cl_uint eliminate(const factor_pair& factors) const {
+    const csr_arrays& L = factors.lower;
+    const csr_arrays& U = factors.upper;
+    device_counters<1> first_repair(L.context());
+    suited(schedules_, below_.arrays(), above_.arrays())
+        ->lower.run(factor_kernels, "factor_by_levels", L.type, L.offsets, L.columns, L.values, U.offsets, U.columns,
+                    U.values, above_.arrays().offsets, above_.arrays().columns, static_cast<cl_uint>(lower_kind()),
+                    first_repair.memory());
+    return *first_repair.read();
+  }
+
+  ldu_factors unscaled(const factor_pair& factors, const backend::mem_handle& scales) const {
+    using device_specific::as_long;
+    const csr_arrays& L = factors.lower;
+    const auto triangle = [&](const entry_pattern& pattern, const csr_arrays& own, bool conjugates,
+                              const backend::mem_handle& pivots) {
+      csr_arrays result = pattern.new_matrix();
+      launch_for(L, factor_kernels, "unscale_factor", result.nnz > L.rows ? result.nnz : L.rows,
+                 {pattern.row_ids(), result.columns, as_long(result.nnz), own.offsets, own.columns, own.values,
+                  factors.upper.offsets, factors.upper.columns, factors.upper.values, as_long(L.rows), scales,
+                  cl_uint{conjugates}, result.values, pivots});
+      return result;
+    };
+    const backend::mem_handle pivots = backend::allocate(size_of(L.type) * L.rows, L.context());
+    return {triangle(below_, L, false, pivots), pivots, triangle(above_, factors.upper, method_.is_cholesky, {})};
+  }
+
+  factorization_method method_;
+  kept_pattern pattern_;
+  entry_pattern below_, above_, lower_, upper_;
+  std::shared_ptr<const ldu_schedules> schedules_;
+};
+
+template <class Matrix, class T = typename matrix_element<Matrix>::type>
+class factored_preconditioner : public computed_preconditioner<T> {
+  static_assert(!std::is_integral_v<T>, "a factorisation needs floating-point elements");
+
+ public:
+  /// Takes new values on the same pattern. If it throws, nothing has changed.
+  void update(const Matrix& A) { factor(factorization_->pattern().checked(csr_of(A))); }
+
+  /// The fraction by which the diagonal was enlarged to repair a pivot; 0 if none failed.
+  double diagonal_shift() const { return shift_; }
+
+ protected:
+  factored_preconditioner(const csr_arrays& A, const factorization_method& method)
+      : factorization_(std::make_shared<incomplete_factorization>(A, method)) {
+    factor(A);
+  }
+
+ private:
+  void factor(const csr_arrays& A) {
+    const auto [factors, shift] = factorization_->factors_of(A);
+    this->use(std::make_shared<triangular_factors<T>>(factors, factorization_->method().jacobi_steps,
+                                                      factorization_->schedules()),
+              A);
+    shift_ = static_cast<double>(shift);
+  }
+
+  std::shared_ptr<const incomplete_factorization> factorization_;
+  double shift_ = 0;
+};
+
+}  // namespace danube::detail
+DANUBE_COLD_END
