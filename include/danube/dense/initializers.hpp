@@ -17,7 +17,7 @@ DANUBE_OUTLINE scheduler::tree indicator(element_type type, const scheduler::sha
 }
 
 /// The placement whose index is i - j.
-inline constexpr scheduler::placement below_diagonal{0, 1, static_cast<std::size_t>(-1)};
+inline constexpr scheduler::placement row_less_column{0, 1, static_cast<std::size_t>(-1)};
 
 }  // namespace detail
 
@@ -68,7 +68,7 @@ class identity_matrix : public detail::expression_t<T, 2, op_element> {
   explicit identity_matrix(std::size_t size, const danube::context& ctx = {})
       : detail::expression_t<T, 2, op_element>(
             preferring(ctx, detail::indicator(element_type_of<T>(), scheduler::shape::of_matrix(size, size),
-                                              detail::below_diagonal, 0))) {}
+                                              detail::row_less_column, 0))) {}
 };
 
 }  // namespace danube
