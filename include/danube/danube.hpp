@@ -1,6 +1,7 @@
 // All of danube's core. Files and tools have headers of their own, under io/ and tools/.
 #pragma once
 
+#include "danube/automatic/solve.hpp"
 #include "danube/dense/matrix.hpp"
 #include "danube/dense/vector.hpp"
 #include "danube/preconditioners/amg.hpp"

@@ -90,6 +90,8 @@ class linear_map {
   static linear_map of_preconditioner(const Preconditioner& M) {
     if constexpr (std::is_same_v<Preconditioner, linalg::no_precond>) {
       return {};
+    } else if constexpr (std::is_same_v<Preconditioner, linear_map>) {
+      return M;
     } else if constexpr (is_lazy_v<Preconditioner, T>) {
       return {&M,
               [](const void* held, const tree& r) {
