@@ -59,9 +59,7 @@ std::vector<T> load_and_solve(options& chosen, input_files& files, report& resul
     check_values(system, chosen, std::numeric_limits<typename decltype(precision)::real>::max());
     result.reasons = settle_method(system, chosen);
     result.setup_seconds += timer.get();
-    preconditioners::select(chosen.preconditioner, [&](auto preconditioner) {
-      x = solve_on_device<decltype(precision), decltype(preconditioner)>(system, chosen, progress, result);
-    });
+    x = solve_on_device<decltype(precision)>(system, chosen, progress, result);
   });
   return x;
 }

@@ -110,27 +110,42 @@ void check_square(const linear_system<T>& system, const options& chosen) {
   }
   if (const auto empty = std::adjacent_find(A.offsets.begin(), A.offsets.end()); empty != A.offsets.end()) {
     refuse("$0: row $1 has no entries, so the matrix is singular and $2 does not apply",
-           {system.name, empty - A.offsets.begin() + 1, chosen.solver});
+           {system.name, empty - A.offsets.begin() + 1,
+            chosen.solver.empty() ? "the automatic choice" : chosen.solver.c_str()});
   }
 }
 
-/// Fills in the solver and the preconditioner where the user left them open, and refuses those that do not apply.
-/// Returns the reasons for what it chose.
+template <class T>
+void check_right_side(const linear_system<T>& system, const options& chosen) {
+  if (chosen.rhs.empty() && std::all_of(system.b.begin(), system.b.end(), [](T value) { return value == T(); })) {
+    refuse("$0: A times ones is zero; give a right-hand side with --rhs", {system.name});
+  }
+}
+
+template <class T>
+void check_hermitian(const linear_system<T>& system, const std::string& method) {
+  if (const auto cause = asymmetry(system.A))
+    refuse("$0: $1 needs a $2 matrix, but $3", {system.name, method, hermitian_word<T>, *cause});
+}
+
+/// Unless the run is automatic, fills in the solver and the preconditioner where the user left them open. Refuses those
+/// that do not apply, and returns the reasons for what it chose.
 template <class T>
 std::string settle_method(const linear_system<T>& system, options& chosen) {
+  if (chosen.is_automatic()) {
+    if (system.A.rows == system.A.cols) check_square(system, chosen);
+    check_right_side(system, chosen);
+    return "";
+  }
   std::string reasons = chosen.solver.empty() ? choose_solver(system.A, chosen) : "";
-  bool needs_square = false, needs_hermitian = false, needs_diagonal = false;
+  bool needs_square = false, needs_hermitian = false;
   solvers::select(chosen.solver, [&](auto solver) {
     needs_square = solver.needs_square;
     needs_hermitian = solver.needs_hermitian && reasons.empty();
   });
   if (needs_square) check_square(system, chosen);
-  if (const auto cause = needs_hermitian ? asymmetry(system.A) : std::nullopt) {
-    refuse("$0: $1 needs a $2 matrix, but $3", {system.name, chosen.solver, hermitian_word<T>, *cause});
-  }
-  if (chosen.rhs.empty() && std::all_of(system.b.begin(), system.b.end(), [](T value) { return value == T(); })) {
-    refuse("$0: A times ones is zero; give a right-hand side with --rhs", {system.name});
-  }
+  if (needs_hermitian) check_hermitian(system, chosen.solver);
+  check_right_side(system, chosen);
 
   const std::size_t zero_row = needs_square ? row_with_zero_diagonal(system.A) : 0;
   if (chosen.preconditioner.empty()) {
@@ -140,12 +155,14 @@ std::string settle_method(const linear_system<T>& system, options& chosen) {
                                       {reasons.empty() ? "" : "; ", zero_row});
     }
   }
-  preconditioners::select(chosen.preconditioner, [&](auto choice) { needs_diagonal = choice.needs_diagonal; });
-  if (needs_diagonal && !needs_square) refuse("$0 does not apply to $1", {chosen.preconditioner, chosen.solver});
-  if (needs_diagonal && zero_row != 0) {
-    refuse("$0: the diagonal is zero in row $1, so $2 does not apply; try --preconditioner none",
-           {system.name, zero_row, chosen.preconditioner});
-  }
+  preconditioners::select(chosen.preconditioner, [&](auto choice) {
+    if (choice.needs_square && !needs_square) refuse("$0 does not apply to $1", {choice.name, chosen.solver});
+    if (choice.needs_hermitian) check_hermitian(system, choice.name);
+    if (choice.needs_diagonal && zero_row != 0) {
+      refuse("$0: the diagonal is zero in row $1, so $2 does not apply; try --preconditioner none",
+             {system.name, zero_row, choice.name});
+    }
+  });
   return reasons;
 }
 

@@ -7,6 +7,7 @@
 #include <type_traits>
 #include <vector>
 
+#include "danube/automatic/solve.hpp"
 #include "danube/tools/timer.hpp"
 #include "linear_system.hpp"
 #include "options.hpp"
@@ -33,21 +34,54 @@ inline unsigned iteration_limit(const options& chosen, std::size_t size) {
 }
 
 /// One call of a solver, from x if that is not empty.
-template <class Tag, class Work, class Preconditioner>
+template <class Tag, class Work>
 void run_solver(const Tag& tag, const danube::compressed_matrix<Work>& A, const danube::vector<Work>& b,
-                const Preconditioner& M, danube::vector<Work>& x, bool keeps_history, progress_line& progress,
-                report& result) {
+                const held_preconditioner<Work>& M, danube::vector<Work>& x, bool keeps_history,
+                progress_line& progress, report& result) {
   linalg::iterative_solver<danube::vector<Work>, Tag> solver(tag);
   solver.set_progress(progress_line::on_iteration, &progress);
   solver.keep_history(keeps_history);
   solver.set_initial_guess(x);
-  x = solver(A, b, M);
-  result.add_attempt(solver.tag(), solver.history());
+  x = solver(A, b, M.map);
+  result.add_attempt(solver.tag().status(), solver.tag().iters(), solver.history());
+}
+
+/// Solves from zero with the methods that the library picks, and notes the last of them as chosen.
+template <class Work>
+void run_automatic(const solver_settings& settings, const danube::compressed_matrix<Work>& A,
+                   const danube::vector<Work>& b, danube::vector<Work>& x, options& chosen, progress_line& progress,
+                   report& result) {
+  linalg::automatic_solver<Work> solver(A, {settings.tolerance, settings.max_iterations});
+  solver.set_progress(progress_line::on_iteration, &progress);
+  solver.keep_history(!chosen.plot.empty());
+  x = solver.best_effort(b);
+  const linalg::solve_report& outcome = solver.report();
+  result.add_attempt(outcome.status, outcome.iterations, solver.history());
+  result.reasons = to_string(outcome);
+  chosen.solver = outcome.attempts.back().solver;
+  chosen.preconditioner = outcome.attempts.back().preconditioner;
+}
+
+template <class Work>
+held_preconditioner<Work> make_preconditioner(const danube::compressed_matrix<Work>& A, const options& chosen) try {
+  bool must_be_definite = false;
+  solvers::select(chosen.solver, [&](auto solver) { must_be_definite = solver.needs_definite_preconditioner; });
+  held_preconditioner<Work> M;
+  preconditioners::select(chosen.preconditioner, [&](auto choice) {
+    if constexpr (decltype(choice)::needs_real && danube::is_complex_v<Work>) {
+      refuse("$0 needs a real system", {choice.name});
+    } else {
+      M = choice.make(A, choice.tag(must_be_definite));
+    }
+  });
+  return M;
+} catch (const danube::zero_on_diagonal_exception& error) {
+  refuse("$0 does not apply: $1", {chosen.preconditioner, error.what()});
 }
 
 /// Fills in the result's times and verdict, and returns x.
-template <class Precision, class Preconditioner, class T>
-std::vector<T> solve_on_device(const linear_system<T>& system, const options& chosen, progress_line& progress,
+template <class Precision, class T>
+std::vector<T> solve_on_device(const linear_system<T>& system, options& chosen, progress_line& progress,
                                report& result) {
   using Work = with_real<typename Precision::real, T>;
   progress.show("setting up");
@@ -58,13 +92,12 @@ std::vector<T> solve_on_device(const linear_system<T>& system, const options& ch
         system.A.values.size());
   danube::vector<Work> b(rows);
   danube::fast_copy(converted<Work>(system.b), b);
-  bool must_be_definite = false;
-  solvers::select(chosen.solver, [&](auto solver) { must_be_definite = solver.needs_definite_preconditioner; });
-  const auto M = Preconditioner::make(A, must_be_definite);
+  result.is_automatic = chosen.is_automatic();
+  const auto M = make_preconditioner(A, chosen);
   danube::backend::finish();
   result.setup_seconds += timer.get();
 
-  // The device sees rounded data, so it may stop just short of what the host demands. It then goes on from there.
+  // The device sees rounded data, so it may stop just short of what the host demands. It then aims lower.
   constexpr int most_attempts = 3;
   const std::size_t limit = iteration_limit(chosen, std::max(rows, cols));
   double goal = chosen.tolerance;
@@ -74,9 +107,13 @@ std::vector<T> solve_on_device(const linear_system<T>& system, const options& ch
     progress.show("solving (a first run compiles kernels)");
     timer.start();
     const solver_settings settings{goal, limit - result.iterations, chosen.restart, chosen.shadow_dim};
-    solvers::select(chosen.solver, [&](auto solver) {
-      run_solver(make_tag<decltype(solver), Precision>(settings), A, b, M, x, !chosen.plot.empty(), progress, result);
-    });
+    if (result.is_automatic) {
+      run_automatic(settings, A, b, x, chosen, progress, result);
+    } else {
+      solvers::select(chosen.solver, [&](auto solver) {
+        run_solver(make_tag<decltype(solver), Precision>(settings), A, b, M, x, !chosen.plot.empty(), progress, result);
+      });
+    }
     danube::fast_copy(x, downloaded);
     result.solve_seconds += timer.get();
     result.residual = true_residual(system, converted<T>(downloaded));
@@ -84,6 +121,7 @@ std::vector<T> solve_on_device(const linear_system<T>& system, const options& ch
       result.slope = true_slope(system, converted<T>(downloaded));
     result.converged = result.distance() <= chosen.tolerance;
     if (result.converged || result.solver_status != linalg::solver_status::converged) break;
+    if (result.is_automatic && result.iterations == limit) break;
   }
   result.layout = A.layout_name();
   return converted<T>(downloaded);

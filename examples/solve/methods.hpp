@@ -3,9 +3,14 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <vector>
 
+#include "danube/preconditioners/amg.hpp"
+#include "danube/preconditioners/chow_patel.hpp"
+#include "danube/preconditioners/ilu0.hpp"
+#include "danube/preconditioners/ilut.hpp"
 #include "danube/preconditioners/jacobi.hpp"
 #include "danube/solvers/bicgstab.hpp"
 #include "danube/solvers/cg.hpp"
@@ -19,7 +24,7 @@ namespace solve {
 
 namespace linalg = danube::linalg;
 
-/// Choices by name. They are types, so that a solver can fuse with its preconditioner.
+/// Choices by name, each of which is a type.
 template <class... Choices>
 struct table {
   static std::vector<std::string> names() { return {Choices::name...}; }
@@ -114,27 +119,80 @@ struct lsqr : any_solver {
 
 using solvers = table<conjugate_gradients, minres, bicgstab, gmres, flexible_gmres, idr, lsqr>;
 
-struct jacobi {
+/// A preconditioner of any type, so that each solver is compiled once for all of them.
+template <class T>
+struct held_preconditioner {
+  std::shared_ptr<const void> owner;
+  danube::detail::linear_map<T> map;
+};
+
+/// The usual properties of a preconditioner, which is `Preconditioner<Matrix>` with the defaults of `Tag`.
+template <template <class> class Preconditioner, class Tag>
+struct any_preconditioner {
+  static constexpr bool needs_square = true;
+  static constexpr bool needs_diagonal = false;
+  static constexpr bool needs_hermitian = false;
+  static constexpr bool needs_real = false;
+
+  static Tag tag(bool /*must_be_definite*/) { return {}; }
+
+  template <class T>
+  static held_preconditioner<T> make(const danube::compressed_matrix<T>& A, const Tag& tag) {
+    const auto M = std::make_shared<const Preconditioner<danube::compressed_matrix<T>>>(A, tag);
+    return {M, danube::detail::linear_map<T>::of_preconditioner(*M)};
+  }
+};
+
+struct jacobi : any_preconditioner<linalg::jacobi_precond, linalg::jacobi_tag> {
   static constexpr const char* name = "jacobi";
   static constexpr bool needs_diagonal = true;
 
-  template <class Matrix>
-  static auto make(const Matrix& A, bool must_be_definite) {
-    return linalg::jacobi_precond<Matrix>(A, must_be_definite ? linalg::jacobi_tag::absolute() : linalg::jacobi_tag());
+  static auto tag(bool must_be_definite) {
+    return must_be_definite ? linalg::jacobi_tag::absolute() : linalg::jacobi_tag();
   }
+};
+
+struct multigrid : any_preconditioner<linalg::amg_precond, linalg::amg_tag> {
+  static constexpr const char* name = "amg";
+  static constexpr bool needs_real = true;
+  static constexpr bool needs_diagonal = true;
+};
+
+struct ilu0 : any_preconditioner<linalg::ilu0_precond, linalg::ilu0_tag> {
+  static constexpr const char* name = "ilu0";
+};
+
+struct ichol0 : any_preconditioner<linalg::ichol0_precond, linalg::ichol0_tag> {
+  static constexpr const char* name = "ichol0";
+  static constexpr bool needs_hermitian = true;
+};
+
+struct chow_patel_ilu : any_preconditioner<linalg::chow_patel_ilu_precond, linalg::chow_patel_tag> {
+  static constexpr const char* name = "chow-patel-ilu";
+};
+
+struct chow_patel_icc : any_preconditioner<linalg::chow_patel_icc_precond, linalg::chow_patel_tag> {
+  static constexpr const char* name = "chow-patel-icc";
+  static constexpr bool needs_hermitian = true;
+};
+
+struct ilut : any_preconditioner<linalg::ilut_precond, linalg::ilut_tag> {
+  static constexpr const char* name = "ilut";
 };
 
 struct no_preconditioner {
   static constexpr const char* name = "none";
-  static constexpr bool needs_diagonal = false;
+  static constexpr bool needs_square = false, needs_diagonal = false, needs_hermitian = false, needs_real = false;
 
-  template <class Matrix>
-  static auto make(const Matrix& /*A*/, bool /*must_be_definite*/) {
-    return linalg::no_precond();
+  static linalg::no_precond tag(bool /*must_be_definite*/) { return {}; }
+
+  template <class T>
+  static held_preconditioner<T> make(const danube::compressed_matrix<T>& /*A*/, linalg::no_precond /*tag*/) {
+    return {};
   }
 };
 
-using preconditioners = table<jacobi, no_preconditioner>;
+using preconditioners = table<jacobi, multigrid, ilu0, ichol0, chow_patel_ilu, chow_patel_icc, ilut, no_preconditioner>;
 
 struct double_precision {
   static constexpr const char* name = "double";

@@ -34,6 +34,9 @@ struct options {
   unsigned grid_side = 64;
   bool write_unconverged = false;
 
+  /// Whether the library is to choose the method, and to change it if it must.
+  bool is_automatic() const { return solver.empty() && preconditioner.empty() && precision != mixed_precision::name; }
+
   /// The files to write, of which any may be empty.
   std::array<std::string, 3> outputs() const { return {output, plot, spy}; }
 };
@@ -94,10 +97,11 @@ DANUBE_COLD std::optional<options> parse_options(const char* program, int argc, 
   CLI::Option* spy = add("--spy", chosen.spy, "FILE", "Draw the pattern of A there, as SVG");
   add("--tol", tolerance, "NUMBER", "Goal for |b-Ax|/|b| (default: 1e-8; float: 1e-4)");
   add("--max-iterations", max_iterations, "N", "Default: 10 per row or column, at least 10000");
-  add_choice("--solver", chosen.solver, solvers::names(), "\n(default: by the matrix)");
+  add_choice("--solver", chosen.solver, solvers::names(), "\n(default: by the matrix, and changed if too slow)");
   add("--restart", restart, "N", "For gmres, fgmres (default: 30), bicgstab (never)");
   add("--shadow-dim", shadow_dim, "N", "For idr (default: 4)");
-  add_choice("--preconditioner", chosen.preconditioner, preconditioners::names(), " (default: jacobi if it applies)");
+  add_choice("--preconditioner", chosen.preconditioner, preconditioners::names(),
+             "\n(default: likewise; with --solver, jacobi)");
   add_choice("--precision", chosen.precision, precisions::names(), " (default: double)");
   add("--device", chosen.device, "DEVICE", "Index or part of a name; see danube-info");
   add("--size", side, "N", "Side of the built-in grid (default: " + std::to_string(chosen.grid_side) + ")")

@@ -26,6 +26,7 @@ struct report {
   bool is_complex = false;
   std::string device;
   std::string layout;
+  bool is_automatic = false;
   std::string reasons;  ///< for the choices that the user left open
   double read_seconds = 0;
   double setup_seconds = 0;
@@ -40,9 +41,9 @@ struct report {
   /// What decides `converged`.
   double distance() const { return slope ? std::fmin(*slope, residual) : residual; }
 
-  void add_attempt(const linalg::solver_tag& tag, const std::vector<double>& estimates) {
-    iterations += tag.iters();
-    solver_status = tag.status();
+  void add_attempt(linalg::solver_status status, std::size_t count, const std::vector<double>& estimates) {
+    iterations += count;
+    solver_status = status;
     history.insert(history.end(), estimates.begin(), estimates.end());
   }
 };
@@ -64,6 +65,10 @@ inline std::string advice(const options& chosen, const report& result) {
   using status = danube::linalg::solver_status;
   const bool is_float = chosen.precision == single_precision::name;
   std::string cause;
+  if (result.is_automatic && result.rows == result.cols && final_status(result) != status::iteration_limit &&
+      !(result.distance() < 1e-4) && !is_float) {
+    return "no method reached the tolerance; the matrix may be singular";
+  }
   switch (final_status(result)) {
     case status::iteration_limit: return "raise --max-iterations";
     case status::stagnation:

@@ -81,8 +81,15 @@ market tall.mtx 'array real general' '3 2' 1 0 1 0 1 1
 market wide.mtx 'array complex general' '1 2' '0 1' '1 0'
 market one.mtx 'array real general' '1 1' 1
 expect 0 'chosen +cg.*looks definite' A.mtx
-expect 0 'chosen +idr.*\(1, 2\) and \(2, 1\)' general.mtx
-expect 0 'chosen +minres.*no jacobi.*row 2' saddle.mtx
+expect 0 'chosen +bicgstab \+ jacobi.*not symmetric' general.mtx
+expect 0 'chosen +gmres \+ ilut.*zero' saddle.mtx -o x.mtx
+holds x.mtx 1 1
+expect 0 'chosen +idr.*\(1, 2\) and \(2, 1\)' general.mtx --preconditioner jacobi
+expect 0 'chosen +no jacobi.*row 2' saddle.mtx --solver minres
+for preconditioner in amg ilu0 ichol0 chow-patel-ilu chow-patel-icc ilut; do
+  expect 0 "method +cg, preconditioner $preconditioner," A.mtx --rhs b.mtx --preconditioner $preconditioner -o x.mtx
+  holds x.mtx 1 -2 3
+done
 expect 0 'method +minres, preconditioner jacobi' signs.mtx -o x.mtx
 holds x.mtx 1 1 1
 market wide_block.mtx 'array real symmetric' '2 2' 1 3 2
@@ -159,6 +166,9 @@ expect 1 'not converged' --size 10 --max-iterations 2 -o x.mtx --write-unconverg
 grep -q '^% NOT CONVERGED' x.mtx || fail "an unconverged x is not marked"
 market indefinite.mtx 'array real symmetric' '2 2' 1 0 -1
 expect 1 'breakdown.*indefinite' indefinite.mtx --solver cg --preconditioner none
+market singular.mtx 'array real general' '3 3' 1 2 3 1 2 3 0 1 1
+expect 1 'not converged.*singular' singular.mtx --rhs b.mtx
+grep -qE '^chosen.*then gmres' out || fail "the report does not list the methods that were tried"
 # In float this is 1 x = 1, which the device solves exactly; the residual of the real data is 1e-8.
 market nearly_one.mtx 'array real general' '1 1' 1.00000001
 expect 1 'precision double' nearly_one.mtx --rhs one.mtx --precision float --tol 1e-9
@@ -193,6 +203,9 @@ expect 2 'only one file' - --rhs - </dev/null
 for tolerance in 0 -1e-8 1 nan 1,5e-8 abc ''; do expect 2 '--tol' A.mtx --tol "$tolerance"; done
 for count in 0 -1 2.5 1e10; do expect 2 '--max-iterations' A.mtx --max-iterations $count; done
 expect 2 'jacobi does not apply to lsqr' tall.mtx --preconditioner jacobi
+expect 2 'ilut does not apply to lsqr' tall.mtx --preconditioner ilut
+expect 2 'ichol0 needs a symmetric' general.mtx --preconditioner ichol0
+expect 2 'amg needs a real system' complex.mtx --preconditioner amg
 expect 2 'restart needs --solver' A.mtx --restart 5
 expect 2 'shadow-dim needs --solver idr' A.mtx --solver gmres --shadow-dim 2
 expect 2 'from 1 to 16' A.mtx --solver idr --shadow-dim 17
@@ -221,13 +234,11 @@ done
 [ -z "$(find . -name '*.tmp')" ] || fail "a temporary file is left"
 
 if [ -n "$data" ]; then
+  for name in $(awk '$11 == "yes" { print $1 }' "$data/matrices/expected.tsv") ash219 lp_e226; do
+    expect 0 'status +converged' "$data/matrices/$name.mtx"
+  done
+  expect 1 'not converged' "$data/matrices/ca-GrQc.mtx"
   # Even a direct solver leaves nos7 with a residual above 1e-8.
-  for name in $(awk '$7 == "spd" && $11 == "yes" { print $1 }' "$data/matrices/expected.tsv") mhd1280b; do
-    expect 0 'status +converged' "$data/matrices/$name.mtx"
-  done
-  for name in add32 jpwh_991 orsirr_1 sherman5 ash219 lp_e226; do
-    expect 0 'status +converged' "$data/matrices/$name.mtx"
-  done
   expect 0 'status +converged' "$data/matrices/nos7.mtx" --tol 1e-6
 fi
 
