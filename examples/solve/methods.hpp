@@ -8,10 +8,12 @@
 #include <vector>
 
 #include "danube/preconditioners/amg.hpp"
+#include "danube/preconditioners/chebyshev.hpp"
 #include "danube/preconditioners/chow_patel.hpp"
 #include "danube/preconditioners/ilu0.hpp"
 #include "danube/preconditioners/ilut.hpp"
 #include "danube/preconditioners/jacobi.hpp"
+#include "danube/preconditioners/row_scaling.hpp"
 #include "danube/solvers/bicgstab.hpp"
 #include "danube/solvers/cg.hpp"
 #include "danube/solvers/gmres.hpp"
@@ -134,7 +136,7 @@ struct any_preconditioner {
   static constexpr bool needs_hermitian = false;
   static constexpr bool needs_real = false;
 
-  static Tag tag(bool /*must_be_definite*/) { return {}; }
+  static Tag tag(bool /*must_be_definite*/) { return Tag(); }
 
   template <class T>
   static held_preconditioner<T> make(const danube::compressed_matrix<T>& A, const Tag& tag) {
@@ -180,6 +182,15 @@ struct ilut : any_preconditioner<linalg::ilut_precond, linalg::ilut_tag> {
   static constexpr const char* name = "ilut";
 };
 
+struct chebyshev : any_preconditioner<linalg::chebyshev_precond, linalg::chebyshev_tag> {
+  static constexpr const char* name = "chebyshev";
+  static constexpr bool needs_diagonal = true;
+};
+
+struct row_scaling : any_preconditioner<linalg::row_scaling, linalg::row_scaling_tag> {
+  static constexpr const char* name = "row-scaling";
+};
+
 struct no_preconditioner {
   static constexpr const char* name = "none";
   static constexpr bool needs_square = false, needs_diagonal = false, needs_hermitian = false, needs_real = false;
@@ -192,7 +203,8 @@ struct no_preconditioner {
   }
 };
 
-using preconditioners = table<jacobi, multigrid, ilu0, ichol0, chow_patel_ilu, chow_patel_icc, ilut, no_preconditioner>;
+using preconditioners = table<jacobi, multigrid, ilu0, ichol0, chow_patel_ilu, chow_patel_icc, ilut, chebyshev,
+                              row_scaling, no_preconditioner>;
 
 struct double_precision {
   static constexpr const char* name = "double";

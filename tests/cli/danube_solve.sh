@@ -86,7 +86,7 @@ expect 0 'chosen +gmres \+ ilut.*zero' saddle.mtx -o x.mtx
 holds x.mtx 1 1
 expect 0 'chosen +idr.*\(1, 2\) and \(2, 1\)' general.mtx --preconditioner jacobi
 expect 0 'chosen +no jacobi.*row 2' saddle.mtx --solver minres
-for preconditioner in amg ilu0 ichol0 chow-patel-ilu chow-patel-icc ilut; do
+for preconditioner in amg ilu0 ichol0 chow-patel-ilu chow-patel-icc ilut chebyshev row-scaling; do
   expect 0 "method +cg, preconditioner $preconditioner," A.mtx --rhs b.mtx --preconditioner $preconditioner -o x.mtx
   holds x.mtx 1 -2 3
 done
