@@ -47,6 +47,13 @@ danube_forward(linalg/cg.hpp TO ${vectors} solvers/cg.hpp)
 danube_forward(linalg/gmres.hpp TO ${vectors} solvers/gmres.hpp)
 danube_forward(linalg/mixed_precision_cg.hpp TO ${sparse} solvers/refinement.hpp)
 danube_forward(linalg/jacobi_precond.hpp TO ${sparse} preconditioners/jacobi.hpp)
+danube_forward(linalg/ilu.hpp TO ${sparse} preconditioners/block_ilu.hpp preconditioners/chow_patel.hpp
+               preconditioners/chow_patel_steps.hpp)
+danube_forward(linalg/ilu_operations.hpp linalg/detail/ilu/common.hpp linalg/detail/ilu/chow_patel_ilu.hpp
+               TO ${sparse} preconditioners/chow_patel.hpp preconditioners/chow_patel_steps.hpp)
+danube_forward(linalg/ichol.hpp TO ${sparse} preconditioners/ilu0.hpp)
+danube_forward(linalg/row_scaling.hpp TO ${sparse} preconditioners/row_scaling.hpp)
+danube_forward(linalg/spai.hpp TO ${sparse} preconditioners/spai.hpp)
 danube_forward(linalg/amg.hpp TO ${sparse} preconditioners/amg.hpp)
 
 # Files and tools
