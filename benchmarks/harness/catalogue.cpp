@@ -17,7 +17,8 @@ enum matrix_work : unsigned {
   jacobi_cg = 4,
   mixed_cg = 8,
   general_solvers = 16,
-  square = 32
+  square = 32,
+  preconditioned_cg = 64
 };
 
 class catalogue {
@@ -35,8 +36,8 @@ class catalogue {
     add_vectors(count(20000, 8000000, 64000000));
     add_dense_matrix(count(64, 512, 4096));
     add_diffusion(cube(4, 12, 22), stencil::star, plain_cg | jacobi_cg | mixed_cg);
-    add_diffusion(cube(6, 30, 100), stencil::star, plain_cg | jacobi_cg | mixed_cg | square);
-    add_diffusion(cube(12, 50, 200), stencil::star, products | plain_cg | jacobi_cg | mixed_cg);
+    add_diffusion(cube(6, 30, 100), stencil::star, plain_cg | jacobi_cg | mixed_cg | square | preconditioned_cg);
+    add_diffusion(cube(12, 50, 200), stencil::star, products | plain_cg | jacobi_cg | mixed_cg | preconditioned_cg);
     for (const point extent : {cube(4, 12, 22), cube(6, 30, 100), cube(12, 50, 200)})
       add_matrix("conv7_" + name_of(extent), general_solvers, convection, extent, 2.0);
     add_diffusion(cube(10, 50, 128), stencil::box, products);
@@ -112,8 +113,8 @@ class catalogue {
   }
 
   void add_mesh(int side, std::size_t unknowns) {
-    add_matrix("mesh" + to_string(unknowns) + "_" + to_string(side), products | plain_cg, irregular_mesh, side,
-               unknowns);
+    add_matrix("mesh" + to_string(unknowns) + "_" + to_string(side), products | plain_cg | preconditioned_cg,
+               irregular_mesh, side, unknowns);
   }
 
   void add_tetrahedra(point extent, std::size_t unknowns, unsigned work) {
@@ -138,14 +139,18 @@ class catalogue {
       }
     }
     if ((work & square) != 0) add("spgemm", spgemm_workload);
-    const auto add_solve = [&](matrix_work flag, const char* operation, solver method, preconditioner kind) {
-      if ((work & flag) != 0) add(operation, solve_workload, method, kind, options_.solves);
+    const auto add_solve = [&](unsigned flags, const char* operation, solver method, preconditioner kind) {
+      if ((work & flags) != 0) add(operation, solve_workload, method, kind, options_.solves);
     };
     add_solve(plain_cg, "cg", solver::cg, preconditioner::none);
     add_solve(jacobi_cg, "cg+jacobi", solver::cg, preconditioner::jacobi);
     add_solve(mixed_cg, "mixed_cg", solver::mixed_cg, preconditioner::none);
     add_solve(general_solvers, "bicgstab", solver::bicgstab, preconditioner::none);
     add_solve(general_solvers, "gmres30", solver::gmres30, preconditioner::none);
+    add_solve(preconditioned_cg, "cg+chow_patel", solver::cg, preconditioner::chow_patel);
+    add_solve(preconditioned_cg, "cg+amg", solver::cg, preconditioner::amg);
+    add_solve(general_solvers, "bicgstab+chow_patel", solver::bicgstab, preconditioner::chow_patel);
+    add_solve(preconditioned_cg | general_solvers, "automatic", solver::automatic, preconditioner::none);
   }
 
   catalogue_options options_;

@@ -56,8 +56,9 @@ void report::print_row(const std::string& name, const std::vector<measurement>& 
 
 std::string report::cell(const measurement& figure, const measurement* baseline) const {
   if (!figure.timed()) return "";
-  std::string text = rounded(1e3 * figure.seconds, time_width) + ' ' +
-                     fixed(100 * figure.bytes / figure.seconds / bandwidth_, 0, share_width) + '%';
+  const std::string share = fixed(100 * figure.bytes / figure.seconds / bandwidth_, 0, share_width) + '%';
+  std::string text =
+      rounded(1e3 * figure.seconds, time_width) + ' ' + (figure.bytes > 0 ? share : std::string(share.size(), ' '));
   if (baseline != nullptr && baseline->timed())
     text += ' ' + fixed(figure.seconds / baseline->seconds, 2, ratio_width) + 'x';
   return text;

@@ -82,6 +82,7 @@ double vector_bytes(std::size_t vectors, std::size_t n, std::size_t entry_bytes 
 }
 
 double iteration_bytes(const csr_matrix& a, solver method, preconditioner kind) {
+  if (method == solver::automatic || kind > preconditioner::jacobi) return 0;  // not modelled
   if (method == solver::bicgstab) return 2 * a.bytes() + vector_bytes(20, a.size());
   if (method == solver::gmres30) return a.bytes() + vector_bytes(37, a.size());
   return a.bytes() + vector_bytes(kind == preconditioner::jacobi ? 13 : 11, a.size());

@@ -147,7 +147,7 @@ class cuda final : public peer {
   }
 
   operation solve(const csr_matrix& a, const host_vector& b, solver method, preconditioner kind) override {
-    if (method != solver::cg) return {};
+    if (method != solver::cg || kind > preconditioner::jacobi) return {};
     const auto cg = std::make_shared<conjugate_gradients>(blas_, sparse_.get(), a, b, kind);
     return {[cg] { cg->solve(); }, [cg] { return cg->result(); }};
   }

@@ -95,7 +95,7 @@ class eigen final : public peer {
   }
 
   operation solve(const csr_matrix& a, const host_vector& b, solver method, preconditioner kind) override {
-    if (method != solver::cg) return {};
+    if (method != solver::cg || kind > preconditioner::jacobi) return {};
     if (kind == preconditioner::jacobi) return conjugate_gradients<Eigen::DiagonalPreconditioner<double>>(a, b);
     return conjugate_gradients<Eigen::IdentityPreconditioner>(a, b);
   }

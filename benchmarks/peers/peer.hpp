@@ -15,8 +15,8 @@ namespace bench {
 using host_vector = std::vector<double>;
 
 enum class precision { float32, float64 };
-enum class solver { cg, mixed_cg, bicgstab, gmres30 };
-enum class preconditioner { none, jacobi };
+enum class solver { cg, mixed_cg, bicgstab, gmres30, automatic };
+enum class preconditioner { none, jacobi, chow_patel, amg };
 
 constexpr double solver_tolerance = 1e-8;
 constexpr unsigned iteration_limit = 5000;

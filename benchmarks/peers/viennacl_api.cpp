@@ -6,12 +6,16 @@
 #include <viennacl/linalg/bicgstab.hpp>
 #include <viennacl/linalg/cg.hpp>
 #include <viennacl/linalg/gmres.hpp>
+#include <viennacl/linalg/ilu.hpp>
 #include <viennacl/linalg/inner_prod.hpp>
 #include <viennacl/linalg/jacobi_precond.hpp>
 #include <viennacl/linalg/mixed_precision_cg.hpp>
 #include <viennacl/linalg/prod.hpp>
 #include <viennacl/matrix.hpp>
 #include <viennacl/vector.hpp>
+#ifdef DANUBE_MAJOR_VERSION
+#include <danube/automatic/solve.hpp>
+#endif
 
 namespace bench {
 namespace {
@@ -87,11 +91,31 @@ operation solving(const csr_matrix& host_a, const host_vector& host_b, const Tag
   const std::shared_ptr<sparse_matrix> a = upload<double>(host_a);
   const auto b = upload(host_b), x = zeros(host_b.size());
   const auto tag = std::make_shared<Tag>(settings);
-  return {[=] { *x = linalg::solve(*a, *b, *tag, set_up(*a)...); },
+  return {[=] { *x = linalg::solve(*a, *b, *tag, *set_up(*a)...); },
           [=] {
             return outcome{download(*x), tag->iters()};
           }};
 }
+
+template <class Preconditioner, class Tag>
+std::unique_ptr<Preconditioner> with_defaults(const sparse_matrix& a) {
+  static const Tag defaults;  // a preconditioner may keep a reference
+  return std::make_unique<Preconditioner>(a, defaults);
+}
+
+#ifdef DANUBE_MAJOR_VERSION
+operation solving_automatically(const csr_matrix& host_a, const host_vector& host_b) {
+  const std::shared_ptr<sparse_matrix> a = upload<double>(host_a);
+  const auto b = upload(host_b), x = zeros(host_b.size());
+  const auto iterations = std::make_shared<std::size_t>();
+  const auto run = [=] {
+    linalg::automatic_solver solver(*a);
+    *x = solver(*b);
+    *iterations = solver.report().iterations;
+  };
+  return {run, [=] { return outcome{download(*x), *iterations}; }};
+}
+#endif
 
 class viennacl_api final : public peer {
  public:
@@ -152,18 +176,27 @@ class viennacl_api final : public peer {
   }
 
   operation solve(const csr_matrix& a, const host_vector& b, solver method, preconditioner kind) override {
-    if (method == solver::cg && kind == preconditioner::jacobi) {
-      const auto jacobi = [](const sparse_matrix& m) {
-        return linalg::jacobi_precond<sparse_matrix>(m, linalg::jacobi_tag());
-      };
-      return solving(a, b, linalg::cg_tag(solver_tolerance, iteration_limit), jacobi);
-    }
+    const linalg::cg_tag cg(solver_tolerance, iteration_limit);
+    const linalg::bicgstab_tag bicgstab(solver_tolerance, iteration_limit);
+    if (method == solver::cg && kind == preconditioner::jacobi)
+      return solving(a, b, cg, with_defaults<linalg::jacobi_precond<sparse_matrix>, linalg::jacobi_tag>);
+    if (method == solver::cg && kind == preconditioner::chow_patel)
+      return solving(a, b, cg, with_defaults<linalg::chow_patel_icc_precond<sparse_matrix>, linalg::chow_patel_tag>);
+    if (method == solver::bicgstab && kind == preconditioner::chow_patel)
+      return solving(a, b, bicgstab,
+                     with_defaults<linalg::chow_patel_ilu_precond<sparse_matrix>, linalg::chow_patel_tag>);
+#ifdef DANUBE_MAJOR_VERSION
+    if (method == solver::cg && kind == preconditioner::amg)
+      return solving(a, b, cg, with_defaults<linalg::amg_precond<sparse_matrix>, linalg::amg_tag>);
+    if (method == solver::automatic) return solving_automatically(a, b);
+#endif
     if (kind != preconditioner::none) return {};
     switch (method) {
-      case solver::cg: return solving(a, b, linalg::cg_tag(solver_tolerance, iteration_limit));
+      case solver::cg: return solving(a, b, cg);
       case solver::mixed_cg: return solving(a, b, linalg::mixed_precision_cg_tag(solver_tolerance, iteration_limit));
-      case solver::bicgstab: return solving(a, b, linalg::bicgstab_tag(solver_tolerance, iteration_limit));
+      case solver::bicgstab: return solving(a, b, bicgstab);
       case solver::gmres30: return solving(a, b, linalg::gmres_tag(solver_tolerance, iteration_limit, 30));
+      case solver::automatic: break;
     }
     return {};
   }
