@@ -53,10 +53,13 @@ struct tiling {
       cut_for_gpu(walk, device, crosses_lines);
     }
     takes_ticket = device.has_device_fence();
-    if (tiles > 0 && groups >= tiles && !has_epilogue && !device.is_cpu()) dealt = dealing::one_each;
+    const bool covers_tiles = groups >= tiles && !has_epilogue;
     if (groups > tiles) groups = tiles;
     if (has_epilogue && groups > max_partials) groups = max_partials;
     if (has_product && has_epilogue && !device.is_cpu()) cut_into_chunks(device);
+    // Without a loop a kernel needs fewer registers, but PoCL miscompiles a product's barriers under a condition.
+    const bool may_drop_loop = has_product ? device.shape == kernel_shape::nvidia : !device.is_cpu();
+    if (may_drop_loop && (covers_tiles || (dealt == dealing::chunks && chunk == 1))) dealt = dealing::one_each;
     if (groups == 0) groups = 1;
   }
 

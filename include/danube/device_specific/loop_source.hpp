@@ -43,7 +43,7 @@ inline constexpr const char* lane_source = R"cl(
 #endif
 #else
 #if $3 == 0
-#define EACH_TILE const long tile = GROUP_ID;
+#define EACH_TILE const long tile = GROUP_ID; if (tile < tiles)
 #elif $3 == 1
 #define EACH_TILE \
   ROLLED for (long turn = GROUP_ID * chunk, end = min(turn + chunk, tiles), tile; tile = $4(turn), turn < end; ++turn)
