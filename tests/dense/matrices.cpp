@@ -88,6 +88,8 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(views_nest_and_write_through, Layout, layouts) {
   using std::swap;
   auto top = project(A, range(0, 1), range(0, 11)), bottom = project(A, range(8, 9), range(0, 11));
   swap(top, bottom);
+  std::swap(top, bottom);
+  danube::swap(top, bottom);
   for (size_t j = 0; j < 11; ++j) swap(host(0, j), host(8, j));
   BOOST_TEST(holds(A, host.entries));
   BOOST_TEST(project(coarse, range(3, 3), range(0, 2)).size2() == 2U);

@@ -142,6 +142,8 @@ BOOST_AUTO_TEST_CASE(swaps_exchange_entries_or_buffers) {
   BOOST_TEST(holds(first, {3}));
   swap(first, second);
   BOOST_TEST(holds(x, {4, 3}));
+  std::swap(first, second);
+  BOOST_TEST(holds(x, {3, 4}));
   const backend::mem_handle buffer = x.handle();
   fast_swap(x, y);
   BOOST_TEST((y.handle() == buffer));

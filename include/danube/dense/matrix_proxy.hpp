@@ -48,7 +48,9 @@ class matrix_slice : public detail::matrix_proxy<Matrix, slice> {
   using detail::matrix_proxy<Matrix, slice>::operator=;
 };
 
-// These exchange the entries, which std::swap cannot: its temporary is only another view.
+// As for the views of vectors.
+namespace view_swaps {
+
 template <class Matrix>
 void swap(matrix_range<Matrix>& A, matrix_range<Matrix>& B) {
   detail::swap_entries(A.as_target(), B.as_target());
@@ -58,6 +60,9 @@ template <class Matrix>
 void swap(matrix_slice<Matrix>& A, matrix_slice<Matrix>& B) {
   detail::swap_entries(A.as_target(), B.as_target());
 }
+
+}  // namespace view_swaps
+using view_swaps::swap;  // NOLINT(misc-unused-using-decls)
 
 template <class Matrix, detail::require_rank<Matrix, 2> = 0>
 matrix_range<typename detail::viewed_container<Matrix>::type> project(const Matrix& whole, const range& rows,
@@ -77,3 +82,8 @@ matrix_slice<Matrix> project(const matrix_slice<Matrix>& whole, const range& row
 }
 
 }  // namespace danube
+
+// For calls that spell out std::swap.
+namespace std {
+using danube::view_swaps::swap;  // NOLINT(misc-unused-using-decls)
+}  // namespace std

@@ -55,7 +55,9 @@ class vector_slice : public detail::vector_proxy<Vector, slice> {
   using detail::vector_proxy<Vector, slice>::operator=;
 };
 
-// Without these, `swap` could choose std::swap, whose temporary is only another view and saves nothing.
+// These exchange the entries. The general std::swap would lose some, since its temporary is only another view.
+namespace view_swaps {
+
 template <class Vector>
 void swap(vector_range<Vector>& x, vector_range<Vector>& y) {
   x.swap(y);
@@ -65,6 +67,9 @@ template <class Vector>
 void swap(vector_slice<Vector>& x, vector_slice<Vector>& y) {
   x.swap(y);
 }
+
+}  // namespace view_swaps
+using view_swaps::swap;  // NOLINT(misc-unused-using-decls)
 
 template <class Vector, detail::require_rank<Vector, 1> = 0>
 vector_range<typename detail::viewed_container<Vector>::type> project(const Vector& whole, const range& part) {
@@ -82,3 +87,8 @@ vector_slice<Vector> project(const vector_slice<Vector>& whole, const range& par
 }
 
 }  // namespace danube
+
+// For calls that spell out std::swap.
+namespace std {
+using danube::view_swaps::swap;  // NOLINT(misc-unused-using-decls)
+}  // namespace std
