@@ -137,6 +137,25 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(a_solver_object_repeats_itself_with_or_without_wat
   BOOST_TEST((solver.tag().converged() && solver.tag().iters() == 0));
 }
 
+BOOST_AUTO_TEST_CASE_TEMPLATE(a_solver_object_takes_no_memory_from_the_driver_on_later_calls, Tag, methods) {
+  // Buffers from the driver are numbered in order.
+  const auto next_buffer_number = [] {
+    danube::ocl::detail::buffer probe;
+    probe.owner = &danube::context().state();
+    probe.set_memory(nullptr);
+    return probe.serial;
+  };
+  const matrix A = uploaded(diffusion<double>(side, wind<Tag>));
+  const vector b = uploaded(random_vector<double>(size));
+  iterative_solver<vector, Tag> solver(Tag(1e-9, 5000));
+  solver(A, b);
+  const auto before = next_buffer_number();
+  solver(A, b);
+  solver(A, b);
+  BOOST_TEST(solver.tag().converged());
+  BOOST_TEST(next_buffer_number() == before + 1);
+}
+
 BOOST_AUTO_TEST_CASE_TEMPLATE(the_users_own_operator_and_preconditioner, Tag, methods) {
   struct free_operator {
     matrix A;
