@@ -5,7 +5,7 @@
 #include <stdexcept>
 
 #include "danube/preconditioners/matrix_parts.hpp"
-#include "danube/preconditioners/preconditioner_base.hpp"
+#include "danube/preconditioners/stored_inverse.hpp"
 
 DANUBE_COLD_BEGIN
 namespace danube {
@@ -80,9 +80,8 @@ class block_jacobi_tag {
 };
 
 template <class Matrix>
-class block_jacobi_precond {
-  using T = typename danube::detail::matrix_element<Matrix>::type;
-
+class block_jacobi_precond
+    : public danube::detail::stored_inverse<typename danube::detail::matrix_element<Matrix>::type> {
  public:
   explicit block_jacobi_precond(const Matrix& A, const block_jacobi_tag& tag = block_jacobi_tag()) : tag_(tag) {
     update(A);
@@ -90,23 +89,11 @@ class block_jacobi_precond {
 
   /// Takes the blocks of a new matrix.
   void update(const Matrix& A) {
-    inverse_.assign(danube::detail::inverted_blocks(danube::detail::csr_of(A), tag_.block_size()));
-    inverse_.pack();
-  }
-
-  template <class X>
-  auto applied_to(const X& r) const {
-    return linalg::prod(inverse_, r);
-  }
-
-  template <class Vector>
-  void apply(Vector& v) const {
-    danube::detail::apply_in_place<T>(*this, v, inverse_.context());
+    this->use(danube::detail::inverted_blocks(danube::detail::csr_of(A), tag_.block_size()));
   }
 
  private:
   block_jacobi_tag tag_;
-  compressed_matrix<T> inverse_;
 };
 
 }  // namespace linalg

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "danube/preconditioners/inverse_rows.hpp"
-#include "danube/preconditioners/preconditioner_base.hpp"
+#include "danube/preconditioners/stored_inverse.hpp"
 #include "danube/sparse/scaling.hpp"
 #include "danube/sparse/transpose.hpp"
 
@@ -79,7 +79,7 @@ class fspai_tag : public danube::detail::inverse_options {
 };
 
 template <class Matrix>
-class spai_precond {
+class spai_precond : public danube::detail::stored_inverse<typename danube::detail::matrix_element<Matrix>::type> {
   using T = typename danube::detail::matrix_element<Matrix>::type;
 
  public:
@@ -87,23 +87,11 @@ class spai_precond {
 
   /// Starts afresh on a new matrix.
   void update(const Matrix& A) {
-    inverse_.assign(danube::detail::approximate_inverse<T>(danube::detail::csr_of(A), tag_, false));
-    inverse_.pack();
-  }
-
-  template <class X>
-  auto applied_to(const X& r) const {
-    return linalg::prod(inverse_, r);
-  }
-
-  template <class Vector>
-  void apply(Vector& v) const {
-    danube::detail::apply_in_place<T>(*this, v, inverse_.context());
+    this->use(danube::detail::approximate_inverse<T>(danube::detail::csr_of(A), tag_, false));
   }
 
  private:
   spai_tag tag_;
-  compressed_matrix<T> inverse_;
 };
 
 /// L L^H near the inverse of a Hermitian, positive definite matrix.
