@@ -109,10 +109,9 @@ class loop_source {
     for (int value = 0; value < plan_.used.count; ++value) place(value);
     if (plan_.guard != kernel_plan::refused) detail::append(prologue_, "  if (v_$0 == 0) return;\n", {plan_.guard});
     std::string out;
-    int pointers = 0;
-    for (int value = 0; value < plan_.used.count; ++value) pointers += is_placed(plan_.code[value]) ? 1 : 0;
-    detail::append(out, lane_source,
-                   {lanes, walk_.has_lines, cpu_tile_lines, static_cast<int>(tiles), pointers <= 12 ? "opaque" : ""});
+    detail::append(
+        out, lane_source,
+        {lanes, walk_.has_lines, cpu_tile_lines, static_cast<int>(tiles), has_few_pointers() ? "opaque" : ""});
     if (has_epilogue) out += reductions_.definitions();
     out += arguments.opening("statements");
     if (local_bytes_ > 0) detail::append(out, "  local ulong2 staging[$0];\n", {divide_up(local_bytes_, 16)});
@@ -132,6 +131,13 @@ class loop_source {
   }
 
  private:
+  // Whether the prelude's `opaque` is safe in the loop.
+  DANUBE_COLD bool has_few_pointers() const {
+    int pointers = 0;
+    for (int value = 0; value < plan_.used.count; ++value) pointers += is_placed(plan_.code[value]) ? 1 : 0;
+    return pointers <= 12;
+  }
+
   // Finds what the loop needs at its own index. The operand of a gather is instead computed where it is read, and a
   // scalar that only the epilogue needs is loaded after the loop, rather than hold a register.
   DANUBE_COLD void mark_needed() {
