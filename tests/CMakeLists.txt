@@ -1,5 +1,5 @@
-set(layers support ocl backend scheduler device_specific dense sparse solvers preconditioners io tools)
-set(layers_with_kernels device_specific dense sparse solvers preconditioners)
+set(layers_with_kernels device_specific dense sparse fft structured factorizations solvers preconditioners eigen)
+set(layers support ocl backend scheduler ${layers_with_kernels} interop io tools)
 set(outside_cases amg_aggregation_poisson
                   integer_matrix_ops matrix_market_variants norm_extreme_scale result_aliases_operand krylov_exact_early
                   sparse_copy_is_independent spmv_empty_rows static_destruction stored_expression threads_share_context)

@@ -7,6 +7,7 @@
 #include "danube/dense/matrix_base.hpp"
 #include "danube/dense/matrix_copy.hpp"
 #include "danube/dense/matrix_functions.hpp"
+#include "danube/dense/matrix_product.hpp"
 #include "danube/dense/matrix_proxy.hpp"
 #include "danube/dense/vector.hpp"
 

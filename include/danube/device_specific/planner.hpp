@@ -28,6 +28,8 @@ class planner {
     context_ = ctx;
     if (is_ready(*value)) {
       place(*target, *value);
+    } else if (value->rank() == 2 && computed_with_scaling(*target, *value)) {
+      return;
     } else if (const tree lowered = lower(value, value->rank() > 0, target.get())) {
       place(*target, *lowered);
       alive_.push_back(lowered);
@@ -151,6 +153,51 @@ class planner {
     const bool is_rehearsal = notes_ != nullptr && notes_->rehearsal != nullptr;
     if (!at.extent().empty() && !is_rehearsal) kernels.compute(direct ? target->value : result->value, *operation);
     return result;
+  }
+
+  DANUBE_COLD static scheduler::term as_term(const node& value) {
+    scheduler::term found{&value};
+    for (;;) {
+      const node& at = *found.operand;
+      const bool scales = (at.code == op::multiply || at.code == op::scale) && found.factor == nullptr;
+      if (at.code == op::negate) {
+        found = {&at.child(0), found.factor, !found.is_negated};
+      } else if (scales && (at.child(0).code == op::constant || at.child(1).code == op::constant)) {
+        const int number = at.child(0).code == op::constant ? 0 : 1;
+        found = {&at.child(1 - number), &at.child(number), found.is_negated};
+      } else {
+        return found;
+      }
+    }
+  }
+
+  static bool takes_scaling(const node& at) {
+    return at.code == op::computed && static_cast<const scheduler::computation&>(*at.attached).takes_scaling();
+  }
+
+  // Runs `target = a * computation + b * view` as the computation alone, if it can do that.
+  DANUBE_COLD bool computed_with_scaling(const node& target, const node& value) {
+    const bool is_sum = value.code == op::add || value.code == op::subtract;
+    scheduler::term own = as_term(is_sum ? value.child(0) : value), addend;
+    if (is_sum) {
+      addend = as_term(value.child(1));
+      addend.is_negated = addend.is_negated != (value.code == op::subtract);
+      if (!takes_scaling(*own.operand)) std::swap(own, addend);
+      const node& added = *addend.operand;
+      if (added.code != op::view || added.rank() != 2) return false;
+      if (!identical(added.value, target.value) && overlap(added.value, target.value)) return false;
+    }
+    const node& at = *own.operand;
+    if (guard_ != nullptr || notes_ != nullptr || !takes_scaling(at) || reads(at, target.value)) return false;
+    tree children[3];
+    for (int i = 0; i < 3 && at.children[i]; ++i) {
+      children[i] = lower(at.children[i], true);
+      if (!children[i]->plain) children[i] = stored(children[i]);
+    }
+    const tree operation = rebuilt(at, op::computed, children, at.attached);
+    flush();
+    static_cast<const scheduler::computation&>(*at.attached).compute_scaled(target.value, *operation, own, addend);
+    return true;
   }
 
   bool try_add(const node& target, const node& value) {

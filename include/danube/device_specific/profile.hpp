@@ -20,6 +20,9 @@ struct profile {
   kernel_shape shape = kernel_shape::gpu;
   std::size_t group_size = 1;  ///< A power of two.
   std::size_t compute_units = 1;
+  std::size_t largest_group = 1;
+  std::size_t local_bytes = 0;  ///< What a kernel may declare, which can be more than the driver reports.
+  int nvidia_capability = 0;    ///< 10 * major + minor in the NVIDIA shape, and 0 in the others.
 
   bool is_cpu() const { return shape == kernel_shape::cpu; }
 
@@ -56,19 +59,24 @@ DANUBE_COLD profile choose_profile(const ocl::device& device) {
   static const bool portable = portable_shape_requested();
   profile chosen;
   chosen.compute_units = device.max_compute_units();
+  chosen.local_bytes = static_cast<std::size_t>(device.local_mem_size());
   const bool cpu = (device.type() & CL_DEVICE_TYPE_CPU) != 0 && (device.type() & CL_DEVICE_TYPE_GPU) == 0;
   if (cpu && !portable) {
     chosen.shape = kernel_shape::cpu;
     return chosen;
   }
   // Sparse products stage 64 bytes for each item in local memory, and reductions up to as much again.
-  const std::size_t limit = device.max_work_group_size();
-  const auto local_bytes = static_cast<std::size_t>(device.local_mem_size());
+  chosen.largest_group = device.max_work_group_size();
   chosen.group_size = 256;
-  while (chosen.group_size > 1 && (chosen.group_size > limit || 132 * chosen.group_size > local_bytes)) {
+  while (chosen.group_size > 1 &&
+         (chosen.group_size > chosen.largest_group || 132 * chosen.group_size > chosen.local_bytes)) {
     chosen.group_size /= 2;
   }
-  if (!portable && device.nvidia_compute_capability() >= 30) chosen.shape = kernel_shape::nvidia;
+  if (!portable && device.nvidia_compute_capability() >= 30) {
+    chosen.shape = kernel_shape::nvidia;
+    chosen.nvidia_capability = device.nvidia_compute_capability();
+    if (chosen.nvidia_capability == 90) chosen.local_bytes = std::size_t{224} << 10U;
+  }
   return chosen;
 }
 

@@ -21,11 +21,6 @@ inline constexpr device_specific::program_source entry_arithmetic{R"cl(
 #define REAL_PART(a) (a)
 #define FROM_REAL(a) ((T)(a))
 #endif
-#if IS_DOUBLE
-#define EPSILON DBL_EPSILON
-#else
-#define EPSILON FLT_EPSILON
-#endif
 #define PATTERN(name) global const uint* name##_offsets, global const uint* name##_columns
 #define MATRIX(name) PATTERN(name), global const T* name##_values
 #define PATTERN_OF(name) name##_offsets, name##_columns

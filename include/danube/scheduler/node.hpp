@@ -73,6 +73,13 @@ DANUBE_COLD std::shared_ptr<Attachment> make_attachment(Arguments&&... arguments
   return {share(made), made};
 }
 
+/// An operand times a host number.
+struct term {
+  const node* operand = nullptr;
+  const node* factor = nullptr;  ///< A constant of the operand's type or its real type; null for 1.
+  bool is_negated = false;
+};
+
 /// An operation with kernels of its own.
 class computation : public attachment {
  public:
@@ -80,6 +87,12 @@ class computation : public attachment {
   virtual void compute(const view& result, const node& operation) const = 0;
   /// Whether the children may be any plain trees; otherwise they are views.
   virtual bool takes_expressions() const { return false; }
+
+  /// Whether the operation has `compute_scaled`.
+  virtual bool takes_scaling() const { return false; }
+  /// As `compute`, scaled as `own` says, plus a view if `addend` has one. That is `result`, or does not overlap it.
+  virtual void compute_scaled(const view& /*result*/, const node& /*operation*/, const term& /*own*/,
+                              const term& /*addend*/) const {}
 };
 
 /// A sparse matrix as a factor.

@@ -53,6 +53,12 @@ struct view {
 
   bool is_contiguous_vector() const { return extent.cols == 1 && (at.row_step == 1 || extent.rows <= 1); }
   DANUBE_TRIVIAL view mapped(const index_map& map) const { return {memory, type, map.to, map.apply(at)}; }
+
+  /// The matrix of `rows` by `cols` entries from entry (`row`, `col`) on, unchecked.
+  view block(std::size_t row, std::size_t col, std::size_t rows, std::size_t cols) const {
+    return mapped({shape::of_matrix(rows, cols), {row, 1, 0}, {col, 0, 1}});
+  }
+  view transposed() const { return mapped({shape::of_matrix(extent.cols, extent.rows), {0, 0, 1}, {0, 1, 0}}); }
 };
 
 /// Whether each entry of one view is the entry of the other at the same index.

@@ -24,11 +24,6 @@ inline constexpr device_specific::program_source common_source{R"cl(
 #else
 #define WORK T
 #endif
-#if IS_DOUBLE
-#define EPSILON DBL_EPSILON
-#else
-#define EPSILON FLT_EPSILON
-#endif
 #define MATRIX global const uint* offsets, global const uint* columns, global const T* values, long rows
 #define FOR_ROW(k, i) for (long k = offsets[i], k##_end = offsets[(i) + 1]; k < k##_end; ++k)
 
@@ -52,6 +47,26 @@ inline void launch_over_rows(const csr_arrays& A, const device_specific::program
   const std::size_t most = device.is_cpu() || length < 10 ? wanted : device.compute_units * (1 + 48 / length);
   launch(A.context(), program, kernel, A.type, wanted < most ? wanted : most, arguments);
 }
+
+/// Adds up the sizes of buffers, each of them once.
+class memory_tally {
+ public:
+  void operator()(const mem_handle& memory) {
+    for (const mem_handle& earlier : counted_) {
+      if (earlier == memory) return;
+    }
+    bytes_ += counted_.push_back(memory).raw_size();
+  }
+  void operator()(const csr_arrays& A) {
+    for (const mem_handle* array : {&A.offsets, &A.columns, &A.values}) (*this)(*array);
+  }
+
+  std::size_t bytes() const { return bytes_; }
+
+ private:
+  sequence<mem_handle> counted_;
+  std::size_t bytes_ = 0;
+};
 
 inline view new_vector(element_type type, std::size_t size, const context& ctx) {
   return allocate_view(type, scheduler::shape::of_vector(size), ctx);
