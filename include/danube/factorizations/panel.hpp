@@ -1,0 +1,172 @@
+// The shapes of the kernels that factorise a tall panel column by column, and their reductions over a group.
+//
+// A *resident* kernel is one group that keeps the panel in registers. It moves the columns one place to the left at
+// each step, so that a loop which is not unrolled can still name its registers. A *streaming* kernel takes panels of
+// any height from memory: all steps in one launch if it is one group, and otherwise one step a launch. Both need a
+// matrix whose columns are contiguous.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "danube/factorizations/householder.hpp"
+
+namespace danube::detail {
+
+inline constexpr device_specific::program_source panel_functions{R"cl(
+// PoCL 3.1 crashes on a function that uses local memory and is not inlined.
+#define INLINE static inline __attribute__((always_inline))
+#define ROWS (VARIANT / 64)
+#define WIDTH (VARIANT % 64)
+#define EACH_ROW(r) UNROLL for (int r = 0; r < ROWS; ++r)
+#define EACH_COLUMN(k) UNROLL for (int k = 0; k < WIDTH; ++k)
+#define OWN_ROW(r) ((r) * GROUP + ITEM)
+#define LOAD_PANEL(x, panel, rows, width, step) \
+  EACH_COLUMN(k) EACH_ROW(r) x[r][k] = k < (width) && OWN_ROW(r) < (rows) ? ((panel) + k * (step))[OWN_ROW(r)] : (T)(0)
+// After `width` steps the first column has come round to place WIDTH - width.
+#define STORE_PANEL(x, panel, rows, width, step, row_of) \
+  EACH_COLUMN(k) if (k >= WIDTH - (width)) \
+    EACH_ROW(r) if (OWN_ROW(r) < (rows)) ((panel) + (k - WIDTH + (width)) * (step))[row_of(r)] = x[r][k]
+
+// The rows from `lowest` on among the `chunk` of this group.
+#define CHUNK_ROWS(i, lowest, chunk, rows) \
+  for (long i = max((long)(lowest), GROUP_ID * (chunk)) + ITEM, end = min((GROUP_ID + 1) * (chunk), rows); i < end; i += GROUP)
+#if !CPU_SHAPE
+#define INDEPENDENT
+#endif
+// Each group leaves a record for the next step, and one more holds the row of that step. Two sets alternate.
+#define RECORD(exchange, step, group) (exchange + ((step) % 2 * (GROUPS + 1) + (group)) * WIDTH)
+#define CANDIDATE(candidates, step, group) candidates[(step) % 2 * GROUPS + (group)]
+
+// Magnitudes are compared by their bits, which puts NaN last. A key of 0 is no entry.
+typedef struct { ulong key; int row; } candidate;
+#if IS_DOUBLE
+#define KEY_OF(magnitude) ((as_ulong(magnitude) & LONG_MAX) + 1)
+#define MAGNITUDE_OF(key) as_double(max(key, 1ul) - 1)
+#else
+#define KEY_OF(magnitude) ((ulong)(as_uint(magnitude) & INT_MAX) + 1)
+#define MAGNITUDE_OF(key) as_float((uint)(max(key, 1ul) - 1))
+#endif
+static candidate candidate_of(ulong key, int row) {
+  candidate made;
+  made.key = key;
+  made.row = row;
+  return made;
+}
+static candidate better(candidate a, candidate b) {
+  const bool wins = (b.key > a.key) | ((b.key == a.key) & (b.row < a.row));
+  return candidate_of(wins ? b.key : a.key, wins ? b.row : a.row);
+}
+
+// `group_best` and `group_sum` give every item the result. A barrier must pass before `shared` is used again.
+#define TEAM (GROUP > 16 ? GROUP / 16 : 1)
+#if CPU_SHAPE
+#define SHARED_PLACES 1
+#define group_best(own, shared) (own)
+#elif NVIDIA_SHAPE
+#define SHARED_PLACES (GROUP / 32)
+static int exchanged(int word, int distance) {
+  asm volatile("shfl.sync.bfly.b32 %0, %0, %1, 31, -1;" : "+r"(word) : "r"(distance));
+  return word;
+}
+static candidate warp_best(candidate own, int width) {
+  UNROLL for (int distance = width / 2; distance > 0; distance /= 2) {
+    const int2 key = as_int2(own.key);
+    own = better(own, candidate_of(as_ulong((int2)(exchanged(key.x, distance), exchanged(key.y, distance))),
+                                   exchanged(own.row, distance)));
+  }
+  return own;
+}
+INLINE candidate group_best(candidate own, local candidate* shared) {
+  own = warp_best(own, 32);
+  if (ITEM % 32 == 0) shared[ITEM / 32] = own;
+  SYNC;
+  return warp_best(shared[ITEM % SHARED_PLACES], SHARED_PLACES);
+}
+INLINE T group_sum(T own, local T* shared) {
+  UNROLL for (int distance = 16; distance > 0; distance /= 2) {
+    union { T value; int words[sizeof(T) / 4]; } other;
+    other.value = own;
+    UNROLL for (int w = 0; w < sizeof(T) / 4; ++w) other.words[w] = exchanged(other.words[w], distance);
+    own += other.value;
+  }
+  if (ITEM % 32 == 0) shared[ITEM / 32] = own;
+  SYNC;
+  T halves[2] = {0, 0};
+  UNROLL for (int warp = 0; warp < SHARED_PLACES; ++warp) halves[warp % 2] += shared[warp];
+  return halves[0] + halves[1];
+}
+#else
+#define SHARED_PLACES GROUP
+#define REDUCE_GROUP(merged) \
+  shared[ITEM] = own; \
+  SYNC; \
+  if (ITEM < TEAM) { \
+    for (int t = ITEM + TEAM; t < GROUP; t += TEAM) own = merged; \
+    shared[ITEM] = own; \
+  } \
+  SYNC; \
+  own = shared[0]; \
+  for (int t = 1; t < TEAM; ++t) own = merged; \
+  return own
+INLINE candidate group_best(candidate own, local candidate* shared) { REDUCE_GROUP(better(own, shared[t])); }
+INLINE T group_sum(T own, local T* shared) { REDUCE_GROUP(own + shared[t]); }
+#endif
+)cl",
+                                                                 &reflector_functions};
+
+/// The widest block that is factorised by resident panels alone, with one group to update each of its columns.
+inline constexpr std::size_t resident_block_width = 128;
+
+/// The registers of each item of a resident kernel.
+struct resident_shape {
+  std::size_t rows = 0, width = 0;
+
+  /// Whether there is a resident kernel.
+  explicit operator bool() const { return width > 1; }
+  device_specific::program_variant variant() const { return {static_cast<std::uint16_t>(64 * rows + width)}; }
+};
+
+/// The most columns whose sums over a group fit into local memory.
+constexpr std::size_t streaming_width(element_type type) { return size_of(type) > 8 ? 8 : 16; }
+
+/// The widest shape that holds the rows of A, and one more column.
+DANUBE_OUTLINE resident_shape resident_shape_for(const scheduler::view& A, std::size_t widest) {
+  const device_specific::profile device = device_specific::profile_of(A.memory.context());
+  if (device.is_cpu()) return {};
+  const bool many_registers = device.nvidia_capability >= 35;
+  const std::size_t entries = (many_registers ? 896 : 256) / (size_of(A.type) < 8 ? 8 : size_of(A.type));
+  for (const std::size_t rows : {2U, 4U, 8U, 12U, 16U, 24U, 32U}) {
+    if (rows * device.group_size >= A.extent.rows && rows < entries)
+      return {rows, smaller_of(entries / rows - 1, widest)};
+  }
+  return {};
+}
+
+/// Launches a streaming kernel for all steps of the panel. `results` takes one value for each, from `first_result` on.
+DANUBE_OUTLINE void stream_panel(const device_specific::program_source& program, const char* name,
+                                 const scheduler::view& A, const backend::mem_handle& results,
+                                 std::size_t first_result) {
+  using namespace device_specific;
+  const context ctx = A.memory.context().opencl_context();
+  const profile device = profile_of(ctx);
+  const std::size_t width = streaming_width(A.type), unit = device.is_cpu() ? 8192 : device.group_size;
+  const std::size_t chunk = unit * divide_up(A.extent.rows, unit * device.compute_units * (device.is_cpu() ? 1 : 2));
+  const std::size_t groups = divide_up(A.extent.rows, chunk), steps = A.extent.cols + 1,
+                    at_once = groups == 1 ? steps : 1;
+  const backend::mem_handle exchange = backend::allocate(2 * (groups + 1) * width * size_of(A.type), ctx),
+                            candidates = backend::allocate(2 * groups * 2 * sizeof(cl_ulong), ctx);
+  for (std::size_t step = 0; step < steps; step += at_once) {
+    launch(ctx, program, name, A.type, groups,
+           {A.memory, kernel_window(A), results, as_long(first_result), exchange, candidates, as_long(chunk),
+            static_cast<cl_int>(step), static_cast<cl_int>(at_once)},
+           {static_cast<std::uint16_t>(width)});
+  }
+}
+
+/// The width of the blocks into which a blocked factorisation cuts `cols` columns, which are more than a `leaf`.
+constexpr std::size_t block_width(std::size_t cols, std::size_t leaf, std::size_t widest) {
+  return smaller_of(first_half(cols, leaf), widest);
+}
+
+}  // namespace danube::detail
