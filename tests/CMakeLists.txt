@@ -45,6 +45,9 @@ foreach(layer IN LISTS layers)
   endif()
 endforeach()
 
+find_package(Eigen3 3.3 CONFIG QUIET)
+target_link_libraries(test_interop PRIVATE $<TARGET_NAME_IF_EXISTS:Eigen3::Eigen>)
+
 file(GLOB programs CONFIGURE_DEPENDS programs/*.cpp)
 foreach(source IN LISTS programs)
   danube_add_program_test(program ${source})

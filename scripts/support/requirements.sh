@@ -40,6 +40,7 @@ git|git|Git|has_command git
 pkg_config|pkg-config|pkg-config|has_command pkg-config
 viennacl|libviennacl-dev|ViennaCL|has_header viennacl/version.hpp
 eigen|libeigen3-dev|Eigen|has_header eigen3/Eigen/Core
+armadillo|libarmadillo-dev|Armadillo|has_header armadillo
 clang|clang|Clang|has_command clang++
 clang_format|clang-format|clang-format|has_command clang-format
 clang_tidy|clang-tidy|clang-tidy|has_command clang-tidy

@@ -94,7 +94,7 @@ class automatic_solver {
   template <class RightSide>
   auto best_effort(const RightSide& b) {
     using namespace danube::detail;
-    return from_device<std::conditional_t<is_operand_v<RightSide>, vector<T>, RightSide>>(
+    return from_device<std::conditional_t<is_operand_v<RightSide>, vector<T>, plain_t<RightSide>>>(
         climb(on_device<T>(b, A_.context())));
   }
 

@@ -13,7 +13,7 @@
 namespace danube {
 namespace detail {
 
-/// A host matrix has `size1()`, `size2()` and `(i, j)`, or is a container of rows.
+/// A host matrix has `size1()`, `size2()` and `(i, j)`, or is a container of rows, or has `host_traits`.
 template <class Host, class = void>
 inline constexpr bool has_two_sizes_v = false;
 template <class Host>
@@ -21,7 +21,10 @@ inline constexpr bool has_two_sizes_v<Host, std::void_t<decltype(std::declval<co
 
 template <class Host>
 scheduler::shape host_shape(const Host& host) {
-  if constexpr (has_two_sizes_v<Host>) {
+  if constexpr (has_traits_v<Host>) {
+    const auto [rows, cols] = traits_of<Host>::shape(host);
+    return scheduler::shape::of_matrix(rows, cols);
+  } else if constexpr (has_two_sizes_v<Host>) {
     return scheduler::shape::of_matrix(static_cast<std::size_t>(host.size1()), static_cast<std::size_t>(host.size2()));
   } else {
     const std::size_t cols = host.size() == 0 ? 0 : host[0].size();
@@ -59,6 +62,8 @@ void copy_matrix_to_device(const Source& source, matrix_base<T>& destination) {
               : destination.as_view();
   if constexpr (is_operand_v<Source>) {
     copy_entries(target, viewed(tree_for<T>(source)));
+  } else if constexpr (has_dense_traits_v<Source>) {
+    traits_of<Source>::read(source, [&](const auto& A) { upload_array<T>(target, A); });
   } else {
     std::vector<T> staged;
     staged.reserve(extent.rows * extent.cols);
@@ -74,13 +79,17 @@ template <class T, class Host>
 void copy_matrix_to_host(const scheduler::tree& source, Host& host) {
   const scheduler::shape extent = source->extent();
   require_host_shape(host_shape(host), extent);
-  std::vector<T> staged(extent.rows * extent.cols);
-  download(source, staged.data());
-  for (std::size_t i = 0; i < extent.rows; ++i) {
-    for (std::size_t j = 0; j < extent.cols; ++j) {
-      using entry = std::decay_t<decltype(host_entry(host, i, j))>;
-      host_entry(host, i, j) =
-          as_element<std::conditional_t<is_number_v<entry>, entry, T>>(staged[i * extent.cols + j]);
+  if constexpr (has_dense_traits_v<Host>) {
+    traits_of<Host>::write(host, [&](const auto& A) { download_array<T>(source, A); });
+  } else {
+    std::vector<T> staged(extent.rows * extent.cols);
+    download(source, staged.data());
+    for (std::size_t i = 0; i < extent.rows; ++i) {
+      for (std::size_t j = 0; j < extent.cols; ++j) {
+        using entry = std::decay_t<decltype(host_entry(host, i, j))>;
+        host_entry(host, i, j) =
+            as_element<std::conditional_t<is_number_v<entry>, entry, T>>(staged[i * extent.cols + j]);
+      }
     }
   }
 }

@@ -29,13 +29,13 @@ namespace result_of {
 
 template <class X>
 struct value_type {
-  using type = typename X::value_type;
+  using type = typename std::conditional_t<detail::has_traits_v<X>, detail::traits_of<X>, X>::value_type;
 };
 
 /// The host number at the bottom of any nesting of containers.
 template <class X, bool = is_number_v<std::remove_cv_t<X>>>
 struct cpu_value_type {
-  using type = typename cpu_value_type<typename X::value_type>::type;
+  using type = typename cpu_value_type<typename value_type<X>::type>::type;
 };
 template <class X>
 struct cpu_value_type<X, true> {
@@ -83,7 +83,9 @@ std::size_t size(const X& object) {
 
 template <class X>
 std::size_t size1(const X& object) {
-  if constexpr (detail::has_two_sizes_v<X>) {
+  if constexpr (detail::has_traits_v<X>) {
+    return detail::host_shape(object).rows;
+  } else if constexpr (detail::has_two_sizes_v<X>) {
     return static_cast<std::size_t>(object.size1());
   } else {
     return object.size();
@@ -110,6 +112,8 @@ template <class X>
 void clear(X& object) {
   if constexpr (detail::has_context_v<X> || detail::has_two_sizes_v<X>) {
     object.clear();
+  } else if constexpr (detail::has_traits_v<X>) {
+    detail::set_to_zero(object);
   } else {
     for (auto& entry : object) entry = {};
   }

@@ -8,6 +8,7 @@
 #include <type_traits>
 #include <vector>
 
+#include "danube/dense/host_traits.hpp"
 #include "danube/dense/vector_base.hpp"
 
 namespace danube {
@@ -64,14 +65,24 @@ void copy_vector(const Source& source, Destination& destination, bool async) {
   if constexpr (is_operand_v<Source> && is_operand_v<Destination>) {
     const vector_base<element_t<Source>> entries(viewed(source.as_tree()));
     copy_to_device<false>(entries.begin(), entries.end(), destination.begin(), async);
+  } else if constexpr (has_traits_v<Source>) {
+    const scheduler::view target = destination.begin().next(size_of_vector(source));
+    traits_of<Source>::read(
+        source, [&](const auto& x) { upload_array<element_t<Destination>>(target, as_column(x, target.extent.rows)); });
   } else if constexpr (is_operand_v<Destination>) {
     copy_to_device<Contiguous>(begin(source), end(source), destination.begin(), async);
   } else {
-    const auto room = static_cast<std::size_t>(std::size(destination));
+    const auto room = size_of_vector(destination);
     if (room < source.size()) {
       fail<std::out_of_range>("$0 entries do not fit into a host vector of size $1", {source.size(), room});
     }
-    copy_to_host<Contiguous, element_t<Source>>(source.as_tree(), begin(destination), async);
+    if constexpr (has_traits_v<Destination>) {
+      traits_of<Destination>::write(destination, [&](const auto& x) {
+        download_array<element_t<Source>>(source.as_tree(), as_column(x, source.size()));
+      });
+    } else {
+      copy_to_host<Contiguous, element_t<Source>>(source.as_tree(), begin(destination), async);
+    }
   }
 }
 
@@ -86,7 +97,7 @@ void copy(const Source& source, Destination&& destination) {
   if constexpr (detail::is_operand_v<Destination>) {
     if (destination.empty() && !destination.is_view()) {
       using T = detail::element_t<Destination>;
-      const auto size = static_cast<std::size_t>(std::size(source));
+      const auto size = detail::size_of_vector(source);
       vector_base<T> filled(
           allocate_view(element_type_of<T>(), scheduler::shape::of_vector(size), destination.context()));
       detail::copy_vector<false>(source, filled, false);

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "danube/io/host_forms.hpp"
+#include "danube/sparse/compressed_copy.hpp"
 #include "danube/tools/adapter.hpp"
 
 namespace danube::io::detail {
@@ -159,6 +160,71 @@ struct container<std::vector<std::vector<T>>> {
       }
       for (std::size_t j = 0; j < form.cols; ++j) form(i, j) = A[i][j];
     }
+    return form;
+  }
+};
+
+/// Dense types with `host_traits`.
+template <class M>
+struct container<M, std::enable_if_t<danube::detail::has_dense_traits_v<M>>> {
+  using access = host_traits<M>;
+  using value_type = typename access::value_type;
+  static constexpr container_traits traits = access::is_vector ? vector_traits : dense_traits(false);
+
+  static void store(M& A, host_dense<value_type>&& form) {
+    access::resize(A, form.rows, form.cols);
+    access::write(A, [&](const auto& entries) {
+      danube::detail::convert_array(
+          danube::detail::packed_array(form.values.data(), entries.rows, entries.cols, !form.row_major), entries);
+    });
+  }
+
+  static host_dense<value_type> load(const M& A) {
+    host_dense<value_type> form(0, 0);
+    access::read(A, [&](const auto& entries) {
+      form = {entries.rows, entries.cols};
+      danube::detail::convert_array(entries,
+                                    danube::detail::packed_array(form.values.data(), form.rows, form.cols, true));
+    });
+    return form;
+  }
+};
+
+/// Sparse types with `host_traits`.
+template <class M>
+struct container<M, std::enable_if_t<danube::detail::has_sparse_traits_v<M>>> {
+  using access = host_traits<M>;
+  using value_type = typename access::value_type;
+  using index = typename access::index_type;
+  static constexpr container_traits traits = unknown_sparse_traits;
+
+  static void store(M& A, host_csr<value_type>&& form) {
+    danube::detail::require_index_room<index>(form.rows, form.cols, form.values.size());
+    const host_csr<value_type> lines = access::by_rows() ? std::move(form) : transposed(form);
+    const std::size_t rows = access::by_rows() ? lines.rows : lines.cols, cols = lines.rows + lines.cols - rows;
+    access::write(A, rows, cols, lines.values.size(), [&](const auto& to) {
+      const auto narrow = [](unsigned i) { return static_cast<index>(i); };
+      std::transform(lines.offsets.begin(), lines.offsets.end(), to.offsets, narrow);
+      std::transform(lines.columns.begin(), lines.columns.end(), to.indices, narrow);
+      std::copy(lines.values.begin(), lines.values.end(), to.values);
+      return to.nnz;
+    });
+  }
+
+  static host_csr<value_type> load(const M& A) {
+    host_csr<value_type> form;
+    access::read(A, [&](const auto& from) {
+      triplets<value_type> entries;
+      for (std::size_t line = 0; line < (access::by_rows() ? from.rows : from.cols); ++line) {
+        for (index k = from.offsets[line]; k < from.offsets[line + 1]; ++k) {
+          const auto other = static_cast<std::size_t>(from.indices[k]);
+          const std::size_t i = access::by_rows() ? line : other, j = access::by_rows() ? other : line;
+          check_position(i, j, from.rows, from.cols);
+          entries.add(i, j, from.values[k]);
+        }
+      }
+      form = entries.to_csr(from.rows, from.cols);
+    });
     return form;
   }
 };

@@ -103,6 +103,14 @@ host_csr<T> to_csr(const host_dense<T>& A) {
   return entries.to_csr(A.rows, A.cols);
 }
 
+template <class T>
+host_csr<T> transposed(const host_csr<T>& A) {
+  triplets<T> entries;
+  entries.reserve(A.values.size());
+  for_each_entry(A, [&](std::size_t i, std::size_t j, const T& value) { entries.add(j, i, value); });
+  return entries.to_csr(A.cols, A.rows);
+}
+
 /// What `symmetry` puts at (j, i) given `value` at (i, j); nothing if T cannot hold it.
 template <class T>
 std::optional<T> mirrored(T value, market_symmetry symmetry) {

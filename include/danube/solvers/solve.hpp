@@ -7,37 +7,12 @@
 #include <utility>
 #include <vector>
 
+#include "danube/solvers/host_operands.hpp"
 #include "danube/solvers/solver_loop.hpp"
 
 DANUBE_COLD_BEGIN
 namespace danube {
 namespace detail {
-
-template <class Vector>
-using number_t = typename result_of::cpu_value_type<Vector>::type;
-
-/// A vector of any kind on the device. A device vector is not copied.
-template <class T, class Vector>
-vector<T> on_device(const Vector& x, const context& ctx) {
-  if constexpr (is_operand_v<Vector>) {
-    return vector<T>(viewed(x.as_tree()));
-  } else {
-    vector<T> uploaded(0, ctx);
-    danube::copy(x, uploaded);
-    return uploaded;
-  }
-}
-
-template <class Vector, class T>
-Vector from_device(vector<T>&& x) {
-  if constexpr (is_operand_v<Vector>) {
-    return Vector(std::move(x));
-  } else {
-    Vector downloaded(x.size());
-    danube::copy(x, downloaded);
-    return downloaded;
-  }
-}
 
 DANUBE_OUTLINE void require_system(std::size_t rows, std::size_t cols, std::size_t right_side, bool any_shape) {
   if (rows != cols && !any_shape)
@@ -46,16 +21,13 @@ DANUBE_OUTLINE void require_system(std::size_t rows, std::size_t cols, std::size
     scheduler::fail_shapes("solve", scheduler::shape::of_matrix(rows, cols), scheduler::shape::of_vector(right_side));
 }
 
-template <class Matrix, class T>
-inline constexpr bool is_host_matrix_v = !is_sparse_v<Matrix> && !is_operand_v<Matrix> && !is_matrix_free_v<Matrix, T>;
-
 /// A preconditioner for host vectors as one for device vectors.
 template <class Vector, class Preconditioner>
 struct applied_on_host {
   const Preconditioner& preconditioner;
 
   void apply(vector<number_t<Vector>>& v) const {
-    Vector host(v.size());
+    Vector host = sized_vector<Vector>(v.size());
     danube::copy(v, host);
     preconditioner.apply(host);
     danube::copy(host, v);
@@ -117,9 +89,7 @@ class iterative_solver : danube::detail::solve_observer<danube::detail::number_t
   Vector operator()(const Matrix& A, const RightSide& b, const Preconditioner& M = {}) const {
     using namespace danube::detail;
     if constexpr (is_host_matrix_v<Matrix, T>) {
-      compressed_matrix<T> uploaded(0, Tag::is_least_squares ? 0 : traits::size1(A), context_for(b, b));
-      danube::copy(A, uploaded);
-      return (*this)(uploaded, b, M);
+      return (*this)(matrix_on_device<T>(A, context_for(b, b), Tag::is_least_squares), b, M);
     } else if constexpr (!is_operand_v<Vector> && !is_lazy_v<Preconditioner, T> &&
                          !std::is_same_v<Preconditioner, no_precond>) {
       return run(A, b, applied_on_host<Vector, Preconditioner>{M});
@@ -211,8 +181,7 @@ class iterative_solver : danube::detail::solve_observer<danube::detail::number_t
 template <class Matrix, class RightSide, class Tag, class Preconditioner = no_precond,
           danube::detail::require<std::is_base_of_v<solver_tag, Tag>> = 0>
 auto solve(const Matrix& A, const RightSide& b, const Tag& tag, const Preconditioner& M = {}) {
-  using result = std::conditional_t<danube::detail::is_operand_v<RightSide>,
-                                    vector<danube::detail::number_t<RightSide>>, RightSide>;
+  using result = danube::detail::solution_t<RightSide>;
   tag.report(solver_status::not_run, 0, 0);
   const iterative_solver<result, Tag> solver(tag);
   result x = solver(A, b, M);
