@@ -51,13 +51,17 @@ class argument {
   std::size_t size_;  // 0 for a buffer
 };
 
+/// If set, the programs of the kernels that this thread launches are appended to it, each once.
+inline thread_local std::string* source_log = nullptr;
+
 /// A kernel for one device of one context, which keeps it for good.
 class compiled_kernel {
  public:
   DANUBE_COLD compiled_kernel(detail::context_state& owner, ocl::detail::device_state& device, std::string_view key,
-                              const ocl::handle<cl_program>& program, const char* name)
+                              const ocl::handle<cl_program>& program, const std::string& source, const char* name)
       : owner_(owner),
         device_(device),
+        source_(source),
         key_(detail::text("$0", {key})),
         name_(detail::text("$0", {name})),
         handle_(ocl::detail::create_kernel(program, name)),
@@ -84,6 +88,7 @@ class compiled_kernel {
       }
     }
     if (groups == 0) return;
+    if (source_log != nullptr) log_source(*source_log);
     detail::queue_state& queue = device_.queue();
     const bool first =
         on_host ? submit_on_host(queue, groups, group_size, arguments) : submit(queue, groups, group_size, arguments);
@@ -148,12 +153,18 @@ class compiled_kernel {
     return first;
   }
 
+  DANUBE_COLD void log_source(std::string& log) const {
+    const bool is_known = std::strstr(log.c_str(), source_.c_str()) != nullptr;
+    danube::detail::append(log, is_known ? "// Launch of $0, above\n" : "// Launch of $0\n$1\n", {name_, source_});
+  }
+
   [[noreturn]] DANUBE_COLD void report(cl_int status, const char* action, std::size_t first, std::size_t second) const {
     ocl::detail::throw_status(status, detail::text(action, {name_, first, second}).c_str());
   }
 
   detail::context_state& owner_;
   ocl::detail::device_state& device_;
+  const std::string& source_;  // which the table keeps for good
   const std::string key_, name_;
   const ocl::handle<cl_kernel> handle_;
   const cl_uint argument_count_;
@@ -186,7 +197,7 @@ class kernel_table {
     }
     const lock guard(mutex_);
     if (compiled_kernel* known = find(device, key)) return *known;
-    return bucket(key).add(new compiled_kernel(owner, device, key, entry.program, name));
+    return bucket(key).add(new compiled_kernel(owner, device, key, entry.program, entry.source, name));
   }
 
  private:

@@ -53,6 +53,13 @@ class diagonal_matrix : public scheduler::computation {
   std::ptrdiff_t k_;
 };
 
+/// The square matrix with the vector as its k-th diagonal.
+DANUBE_OUTLINE scheduler::tree with_diagonal(const scheduler::tree& x, std::ptrdiff_t k) {
+  const std::size_t size = x->extent().rows + magnitude(k);
+  return branch(scheduler::op::computed, x->type(), scheduler::shape::of_matrix(size, size), x, {}, {},
+                scheduler::make_attachment<diagonal_matrix>(k));
+}
+
 DANUBE_OUTLINE scheduler::tree dense_product(const scheduler::tree& matrix, const scheduler::tree& x,
                                              element_type type) {
   if (matrix->extent().cols != x->extent().rows) fail_shapes("prod", matrix->extent(), x->extent());
@@ -92,11 +99,7 @@ auto diag(const X& x, std::ptrdiff_t k = 0) {
 /// The square matrix with the vector as its k-th diagonal.
 template <class X, detail::require_rank<X, 1> = 0>
 auto diag(const X& x, std::ptrdiff_t k = 0) {
-  using T = detail::element_t<X>;
-  const std::size_t size = x.size() + detail::magnitude(k);
-  return detail::expression_t<T, 2, op_vector_diag>(branch(scheduler::op::computed, element_type_of<T>(),
-                                                           scheduler::shape::of_matrix(size, size), x.as_tree(), {}, {},
-                                                           scheduler::make_attachment<detail::diagonal_matrix>(k)));
+  return detail::expression_t<detail::element_t<X>, 2, op_vector_diag>(detail::with_diagonal(x.as_tree(), k));
 }
 
 namespace linalg {

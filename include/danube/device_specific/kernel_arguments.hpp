@@ -68,7 +68,7 @@ class kernel_arguments {
       instruction& step = plan.code[i];
       const scheduler::node& from = *plan.origin[i];
       if (step.code == op::view || step.code == op::store) {
-        step.buffer = bind_buffer(from.value.memory);
+        step.buffer = bind_buffer(from.value.memory, plan.shares_operands);
         add("long", "offset", as_long(from.value.at.offset * size_of(step.type)), i);
       } else if (step.code == op::index) {
         add("long", "offset", as_long(from.value.at.offset), i);
@@ -154,8 +154,8 @@ class kernel_arguments {
   }
 
   // A buffer is passed once, however many views use it: each one costs the driver time.
-  std::uint8_t bind_buffer(const backend::mem_handle& memory) {
-    for (std::uint8_t known = 0; known < buffer_count_; ++known) {
+  std::uint8_t bind_buffer(const backend::mem_handle& memory, bool may_share) {
+    for (std::uint8_t known = 0; may_share && known < buffer_count_; ++known) {
       if (*buffers_[known] == memory) return known;
     }
     buffers_[buffer_count_] = &memory;

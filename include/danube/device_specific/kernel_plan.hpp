@@ -56,6 +56,8 @@ class kernel_plan {
   totals used;
   /// The scalar that must not be zero for the kernel to do anything, or `refused`.
   value guard = refused;
+  /// Whether a buffer that is used twice is one argument, and a view that is read twice one load.
+  bool shares_operands = true;
 
   void clear() {
     used = {};
@@ -153,7 +155,7 @@ class kernel_plan {
       const scheduler::view& other = origin[earlier]->value;
       const bool same = identical(other, leaf.value);
       if (code[earlier].code == scheduler::op::view) {
-        if (same) return earlier;
+        if (same && shares_operands) return earlier;
       } else if (same) {
         if (!reads_old_values_) return code[earlier].operands[0];
       } else if (overlap(other, leaf.value)) {

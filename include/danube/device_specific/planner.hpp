@@ -20,6 +20,9 @@ class planner {
   /// A `computation` runs regardless, so its target must then be of no further use.
   explicit planner(const node* guard = nullptr, recording* notes = nullptr) : guard_(guard), notes_(notes) {}
 
+  /// Gives each use of an operand a kernel argument of its own.
+  void keep_operands_apart() { plan_.shares_operands = false; }
+
   /// The statement's trees must live until `flush`.
   DANUBE_OUTLINE void add(const tree& target, const tree& value) {
     if (target->extent().empty()) return;
@@ -36,7 +39,7 @@ class planner {
     }
   }
 
-  /// Runs statements of one shape that all read what the operands held before any of them.
+  /// Runs statements of one context, none of them empty, that all read what the operands held before any of them.
   DANUBE_OUTLINE void run_simultaneously(const scheduler::assignment* statements, std::size_t count) {
     flush();
     if (count == 0 || statements->target->extent().empty()) return;
