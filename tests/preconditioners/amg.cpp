@@ -5,13 +5,14 @@
 #include <cstddef>
 #include <limits>
 #include <numeric>
+#include <optional>
 #include <random>
 #include <sstream>
 #include <stdexcept>
 #include <string>
 #include <vector>
 
-#include "common/sparse_problems.hpp"
+#include "common/hard_problems.hpp"
 #include "danube/preconditioners/amg.hpp"
 #include "danube/solvers/cg.hpp"
 
@@ -212,6 +213,59 @@ BOOST_AUTO_TEST_CASE(small_matrices_are_inverted) {
   BOOST_TEST(amg(danube::compressed_matrix<double>()).levels() == 0U);
 }
 
+BOOST_AUTO_TEST_CASE(the_last_level_pivots) {
+  // Each pair of rows has a negligible diagonal beside a large entry, and the pairs straddle the panels.
+  host A = diffusion<double>(9, 3);
+  for (std::size_t i = 1; i < A.cols; i += 2) {
+    A(i, i + 1) = A(i + 1, i) = A(i, i) = A(i + 1, i + 1) = 10;
+    A(i, (i + 40) % A.cols) = 7;
+  }
+  A.rows[1].erase(0);
+  const values b = random_vector<double>(A.cols);
+  const amg_tag exact = with(&amg_tag::set_mixed_precision, false, {});
+  BOOST_TEST(relative_residual(A, applied(amg(uploaded(A), exact), b), b) < 1e-10);
+}
+
+BOOST_AUTO_TEST_CASE(single_precision) {
+  const auto A = diffusion<float>(30);
+  const auto matrix = uploaded(A);
+  const auto b = random_vector<float>(A.cols);
+  const amg_precond M(matrix);
+  const cg_tag tag(1e-4);
+  BOOST_TEST(relative_residual(A, downloaded(solve(matrix, uploaded(b), tag, M)), b) < 1.1e-4);
+  BOOST_TEST(M.levels() == 2U);
+  BOOST_TEST(tag.iters() <= 8U);
+}
+
+BOOST_AUTO_TEST_CASE(complex_matrices) {
+  const auto b = random_vector<complex>(400);
+  // The error that is left after stationary iterations.
+  const auto residual_with = [&](const auto& M, const host_matrix<complex>& A) {
+    std::vector<complex> x(A.cols);
+    for (int step = 0; step < 25; ++step) {
+      std::vector<complex> r = b;
+      for (std::size_t i = 0; i < A.cols; ++i) {
+        for (const auto& [j, value] : A.rows[i]) r[i] -= value * x[j];
+      }
+      M.apply(r);
+      for (std::size_t i = 0; i < A.cols; ++i) x[i] += r[i];
+    }
+    return relative_residual(A, x, b);
+  };
+  host_matrix<complex> A = diffusion<complex>(20);
+  amg_precond M(uploaded(A));
+  BOOST_TEST((M.levels() == 2U && M.size(0) == 400U));
+  BOOST_TEST(residual_with(M, A) < 1e-8);
+  A = helmholtz<complex>(20, {0, 0.05});
+  for (auto& row : A.rows) {
+    for (auto& entry : row) entry.second *= complex(0, 1);
+  }
+  M.update(uploaded(A));
+  BOOST_TEST(residual_with(M, A) < 1e-8);
+  const amg_tag classical = with(&amg_tag::set_coarsening_method, AMG_COARSENING_METHOD_ONEPASS);
+  BOOST_CHECK_THROW(amg_precond(uploaded(A), classical).setup(), std::invalid_argument);
+}
+
 BOOST_AUTO_TEST_CASE(a_matrix_that_will_not_coarsen_is_smoothed) {
   host A(1100, 1100);
   for (std::size_t i = 0; i < A.cols; ++i) A(i, i) = static_cast<double>(1 + i);
@@ -232,9 +286,22 @@ BOOST_AUTO_TEST_CASE(a_random_graph_does_not_fill_in) {
     A(j, i) -= weight;
   }
   const auto matrix = uploaded(A);
-  const amg M(matrix);
-  BOOST_TEST(M.bytes() < matrix.nnz() * 12 * 4);
-  BOOST_TEST(iterations(A, M) <= 15U);
+  const amg_tag classical = with(&amg_tag::set_coarsening_method, AMG_COARSENING_METHOD_ONEPASS, {});
+  for (const amg_tag& tag : {amg_tag(), classical}) {
+    const amg M(matrix, tag);
+    BOOST_TEST(M.bytes() < matrix.nnz() * 12 * 3);
+    BOOST_TEST(iterations(A, M) <= 15U);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(bytes_is_the_memory_that_it_holds) {
+  const auto matrix = uploaded(diffusion<double>(80));
+  std::optional<amg> M(std::in_place, matrix);
+  const std::size_t bytes = M->bytes(), available = danube::backend::available_memory(matrix.context());
+  M.reset();
+  // The pool may hand out a buffer that is a quarter too large.
+  const std::size_t freed = danube::backend::available_memory(matrix.context()) - available;
+  BOOST_TEST((bytes <= freed && freed < bytes + bytes / 4 + 16384));
 }
 
 BOOST_AUTO_TEST_CASE(a_negligible_diagonal_gives_finite_results) {
@@ -259,11 +326,28 @@ BOOST_AUTO_TEST_CASE(update_follows_the_matrix_and_leaves_copies_alone) {
   BOOST_TEST(iterations(other, M) <= 15U);
 }
 
+BOOST_AUTO_TEST_CASE(packed_levels_follow_an_update_that_breaks_symmetry) {
+  const auto with_wind = [](double wind) {
+    host A = diffusion<double>(80, wind);
+    for (std::size_t i = 0; i < A.cols; ++i) A(i, i) += 6;
+    return A;
+  };
+  const auto symmetric = uploaded(with_wind(0));
+  const values x = random_vector<double>(6400);
+  amg M(symmetric, with(&amg_tag::set_presmooth_steps, 8, with(&amg_tag::set_postsmooth_steps, 8, {})));
+  const values before = applied(M, x);
+  M.update(uploaded(with_wind(3)));
+  BOOST_TEST(relative_residual(with_wind(3), applied(M, x), x) < 0.03);
+  M.update(symmetric);
+  BOOST_TEST(same_bits(applied(M, x), before));
+}
+
 BOOST_AUTO_TEST_CASE(bad_input_throws) {
   host A = poisson(5);
   const auto matrix = uploaded(A);
   const amg_tag blocks = with(&amg_tag::set_block_size, 5);
   for (const amg_tag& tag : {with(&amg_tag::set_block_size, 2), with(&amg_tag::set_near_null_space, {values(3)}),
+                             with(&amg_tag::set_near_null_space, {values(25, HUGE_VAL)}),
                              with(&amg_tag::set_interpolation_method, AMG_INTERPOLATION_METHOD_DIRECT, blocks),
                              with(&amg_tag::set_presmooth_steps, 0, with(&amg_tag::set_postsmooth_steps, 0))}) {
     BOOST_CHECK_THROW(amg(matrix, tag), std::invalid_argument);

@@ -1,6 +1,7 @@
 #include <boost/test/unit_test.hpp>
 
 #include <climits>
+#include <string>
 
 #include "common/hard_problems.hpp"
 #include "danube/preconditioners/ilut.hpp"
@@ -53,6 +54,31 @@ BOOST_AUTO_TEST_CASE(exchanges_and_rearrangement_are_undone_and_survive_an_updat
     BOOST_TEST(residual_after(copy, first) < 1e-12);
     BOOST_CHECK_THROW(M.update(uploaded(diffusion<complex>(9))), std::invalid_argument);
   }
+}
+
+BOOST_AUTO_TEST_CASE(independent_blocks_are_factored_side_by_side) {
+  const auto three_blocks = [](double wind) {
+    const auto block = diffusion<double>(17, wind);
+    host_matrix<double> A(3 * block.cols, 3 * block.cols);
+    for (std::size_t i = 0; i < A.cols; ++i) {
+      const std::size_t own = i % block.cols;
+      for (const auto& [j, value] : block.rows[own ^ (own + 1 < block.cols ? 1 : 0)]) A(i, i - own + j) = value;
+    }
+    return A;
+  };
+  auto A = three_blocks(1);
+  BOOST_TEST(danube::detail::independent_blocks(as_csr(A)) == std::vector<unsigned>({0, 289, 578, 867}));
+  ilut_tag tag(UINT_MAX, 0);
+  tag.pivot_threshold(1);
+  ilut_precond M(uploaded(A), tag);
+  BOOST_TEST(residual_after(M, A) < 1e-12);
+  A = three_blocks(2);
+  M.update(uploaded(A));
+  BOOST_TEST(residual_after(M, A) < 1e-12);
+  A(300, 290) = A(600, 600) = HUGE_VAL;
+  BOOST_CHECK_EXCEPTION(ilut_precond(uploaded(A)).entries(), std::invalid_argument, [](const std::exception& error) {
+    return std::string(error.what()).find("row 300 ") != std::string::npos;
+  });
 }
 
 BOOST_AUTO_TEST_CASE(edge_cases) {

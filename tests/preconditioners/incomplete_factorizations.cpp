@@ -143,6 +143,24 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(levels_and_enough_sweeps_give_ilu0_and_ic0, T, ele
   BOOST_TEST(distance(applied(ichol0_precond(H, approximate), r), solved(G, widen(r), 3)) < 1e-13);
 }
 
+BOOST_AUTO_TEST_CASE(sweeps_reach_along_rows_of_any_length) {
+  const auto r = random_vector<double>(90);
+  for (const std::size_t length : {20U, 40U, 90U}) {
+    host_matrix<double> host = scattered<double>(90, 90, length, length, 90);
+    for (std::size_t i = 0; i < 90; ++i) host(i, i) += 60;
+    const column expected = solved(ilu0_of(dense_of(host.rows)), widen(r), 2);
+    BOOST_TEST(distance(applied(chow_patel_ilu_precond(uploaded(host), {20, 2}), r), expected) < 1e-14);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(single_precision) {
+  const host_matrix<float> host = diffusion<float>(6);
+  const auto r = random_vector<float>(36);
+  const column expected = solved(ilu0_of(dense_of(host.rows)), widen(r), 2);
+  BOOST_TEST(distance(applied(chow_patel_icc_precond(uploaded(host), {20, 2}), r), expected) < 1e-6);
+  BOOST_TEST(distance(applied(chow_patel_ilu_precond(uploaded(host), {20, 2}), r), expected) < 1e-6);
+}
+
 BOOST_AUTO_TEST_CASE(wide_levels_agree_with_sweeps) {
   host_matrix<double> host = scattered<double>(4000, 4000, 0, 3, 4000);
   for (std::size_t i = 0; i < 4000; ++i) host(i, i) += 5;
@@ -169,6 +187,20 @@ BOOST_AUTO_TEST_CASE(an_update_equals_a_fresh_set_up) {
   BOOST_CHECK_THROW(applied(M, random_vector<double>(63)), std::invalid_argument);
   BOOST_CHECK_THROW(ilu0_precond(matrix(3, 4)), std::invalid_argument);
   BOOST_TEST(applied(ilu0_precond(matrix()), std::vector<double>()).empty());
+}
+
+BOOST_AUTO_TEST_CASE(packed_factors_follow_an_update) {
+  const auto r = random_vector<double>(900);
+  for (host_matrix<double> host : {diffusion<double>(30), scattered<double>(900, 900, 8, 16, 900)}) {
+    for (std::size_t i = 0; i < 900; ++i) host(i, i) += 20;
+    chow_patel_ilu_precond M(uploaded(host));
+    const auto copy = M;
+    const column before = applied(M, r);
+    for (std::size_t i = 0; i < 900; i += 3) host(i, i) *= 2;
+    M.update(uploaded(host));
+    BOOST_TEST(same_bits(applied(M, r), applied(chow_patel_ilu_precond(uploaded(host)), r)));
+    BOOST_TEST(same_bits(applied(copy, r), before));
+  }
 }
 
 BOOST_AUTO_TEST_CASE(pivots_are_repaired_or_reported) {

@@ -9,18 +9,21 @@
 #include <utility>
 
 #include "danube/preconditioners/amg/cycle.hpp"
+#include "danube/preconditioners/amg/real_form.hpp"
 #include "danube/preconditioners/preconditioner_base.hpp"
 
 DANUBE_COLD_BEGIN
 namespace danube::linalg {
 
-/// One cycle from zero, for a real matrix. Throws `zero_on_diagonal_exception` if a diagonal entry is zero or missing.
+/// One cycle from zero. Throws `zero_on_diagonal_exception` if a diagonal entry is zero or missing.
 /// Copies share their levels until one of them is updated.
 template <class Matrix>
 class amg_precond
     : public danube::detail::computed_preconditioner<typename danube::detail::matrix_element<Matrix>::type> {
-  static_assert(std::is_floating_point_v<typename danube::detail::matrix_element<Matrix>::type>,
-                "multigrid takes matrices of float or double");
+  using T = typename danube::detail::matrix_element<Matrix>::type;
+  using method =
+      std::conditional_t<is_complex_v<T>, danube::detail::amg::complex_multigrid, danube::detail::amg::multigrid>;
+  static_assert(!std::is_integral_v<T>, "multigrid needs floating-point elements");
 
  public:
   static constexpr bool is_costly = true;
@@ -36,7 +39,7 @@ class amg_precond
   /// nothing has changed.
   void update(const Matrix& A) {
     const danube::detail::csr_arrays arrays = danube::detail::csr_of(A);
-    method_ = std::make_shared<const danube::detail::amg::multigrid>(arrays, tag_, method_.get());
+    method_ = std::make_shared<const method>(arrays, tag_, method_.get());
     this->use(method_, arrays);
   }
 
@@ -48,10 +51,10 @@ class amg_precond
   /// The rows of a level; the finest is level 0.
   std::size_t size(std::size_t level) const {
     danube::detail::require_index("level", level, levels());
-    return method_->grids().levels()[level].rows;
+    return method_->grids().levels()[level].rows / (is_complex_v<T> ? 2 : 1);
   }
 
-  /// An upper bound of the device memory that it holds.
+  /// The device memory that it holds.
   std::size_t bytes() const { return method_ ? method_->grids().bytes() : 0; }
 
   /// Writes a table of the levels.
@@ -62,7 +65,7 @@ class amg_precond
 
  private:
   amg_tag tag_;
-  std::shared_ptr<const danube::detail::amg::multigrid> method_;
+  std::shared_ptr<const method> method_;
 };
 
 }  // namespace danube::linalg

@@ -40,7 +40,7 @@ class chebyshev_polynomial final : public scheduler::computation {
   chebyshev_polynomial(const csr_arrays& A, const linalg::chebyshev_tag& tag)
       : diagonal_(nonzero_diagonal(A)), degree_(tag.degree()) {
     if (A.rows == 0) return;
-    A_ = linear_map<T>::of_storage(packed_storage(duplicated(A, A.context())));
+    A_ = linear_map<T>::of_storage(repeated_packer().packed(duplicated(A, A.context())));
     const real largest = linalg::norm_inf(linalg::element_div(vector<T>(row_norms(A, 1)), diagonal_));
     centre_ = (largest + largest / static_cast<real>(tag.eigenvalue_ratio())) / 2;
     radius_ = largest - centre_;

@@ -17,7 +17,7 @@ KERNEL form_neumann_matrix(global const uint* row_ids, global const uint* column
 })cl",
                                                                 &entry_arithmetic};
 
-DANUBE_COLD csr_arrays triangle_of(const csr_arrays& A, matrix_part side) {
+DANUBE_COLD csr_arrays triangle_of(const csr_arrays& A, sparse_part side) {
   return entry_pattern(selected_pattern(A, side | diagonal_part)).entries_of(A);
 }
 
@@ -43,7 +43,8 @@ DANUBE_COLD csr_arrays checked_sweep(const csr_arrays& own, const scheduler::tre
       fail<std::invalid_argument>("a sweep needs lower triangles that store their whole diagonal");
   }
   scheduler::require_same_context(&own.context(), a->home);
-  return swept(entry_pattern(own), evaluated(a, own.type).memory, own, other, kind, device_counters<1>(own.context()));
+  return factor_sweeper(entry_pattern(own), other, kind)
+      .swept(evaluated(a, own.type).memory, own, other, device_counters<1>(own.context()));
 }
 
 }  // namespace detail

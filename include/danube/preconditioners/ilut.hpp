@@ -127,10 +127,8 @@ class threshold_preconditioner : public computed_preconditioner<T> {
     };
     ldu_factors factors{triangle(true), {}, triangle(false)};
     factors.pivots = uploaded_view(pivots, A.context()).memory;
-    if (!tag_.jacobi_steps() && !schedules_ && A.rows > 0)
-      schedules_ = std::make_shared<ldu_schedules>(factors.lower, factors.upper);
     std::shared_ptr<const scheduler::computation> inverse =
-        scheduler::make_attachment<triangular_factors<T>>(factors, tag_.jacobi_steps(), schedules_);
+        scheduler::make_attachment<triangular_factors<T>>(factors, tag_.jacobi_steps(), analysis_);
     if (is_rearranged())
       inverse = scheduler::make_attachment<rearranged_inverse<T>>(inverse, layout_, lu_.column_at, A.context());
     this->use(inverse, A);
@@ -140,7 +138,7 @@ class threshold_preconditioner : public computed_preconditioner<T> {
   kept_pattern pattern_;
   rearrangement<T> layout_;
   host_lu<T> lu_;
-  std::shared_ptr<const ldu_schedules> schedules_;
+  ldu_analysis analysis_;
 };
 
 }  // namespace detail

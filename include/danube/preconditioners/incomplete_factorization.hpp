@@ -32,8 +32,12 @@ class incomplete_factorization {
         upper_(method.is_cholesky
                    ? lower_
                    : entry_pattern(selected_pattern(transposed_pattern(above_), lower_part | diagonal_part))) {
-    if (A.rows > 0 && !(method.sweeps && method.jacobi_steps))
+    if (A.rows == 0) return;
+    if (!(method.sweeps && method.jacobi_steps))
       schedules_ = std::make_shared<ldu_schedules>(below_.arrays(), above_.arrays());
+    if (method.sweeps) lower_sweeper_.emplace(lower_, upper_.arrays(), lower_kind());
+    if (method.sweeps && !method.is_cholesky)
+      upper_sweeper_.emplace(upper_, lower_.arrays(), factor_kind::transposed_upper);
   }
 
   const factorization_method& method() const { return method_; }
@@ -74,14 +78,15 @@ class incomplete_factorization {
   // Both turn the entries of A into factors, and return the complement of the first row that was repaired, or 0.
   cl_uint sweep(factor_pair& factors) const {
     const factor_pair a = factors;
+    // Only the last sweep's repairs count.
+    device_counters<1> early_repair(a.lower.context()), last_repair(a.lower.context());
     for (std::size_t done = 0;; ++done) {
-      device_counters<1> first_repair(a.lower.context());
+      const device_counters<1>& repair = done == method_.sweeps ? last_repair : early_repair;
       const factor_pair last = factors;
-      factors.lower = swept(lower_, a.lower.values, last.lower, last.upper, lower_kind(), first_repair, done > 0);
-      factors.upper = method_.is_cholesky ? factors.lower
-                                          : swept(upper_, a.upper.values, last.upper, last.lower,
-                                                  factor_kind::transposed_upper, first_repair, done > 0);
-      if (done == method_.sweeps) return *first_repair.read();
+      factors.lower = lower_sweeper_->swept(a.lower.values, last.lower, last.upper, repair, done > 0);
+      factors.upper = upper_sweeper_ ? upper_sweeper_->swept(a.upper.values, last.upper, last.lower, repair, done > 0)
+                                     : factors.lower;
+      if (done == method_.sweeps) return *last_repair.read();
     }
   }
 
@@ -115,6 +120,7 @@ class incomplete_factorization {
   factorization_method method_;
   kept_pattern pattern_;
   entry_pattern below_, above_, lower_, upper_;
+  std::optional<factor_sweeper> lower_sweeper_, upper_sweeper_;
   std::shared_ptr<const ldu_schedules> schedules_;
 };
 
@@ -131,20 +137,20 @@ class factored_preconditioner : public computed_preconditioner<T> {
 
  protected:
   factored_preconditioner(const csr_arrays& A, const factorization_method& method)
-      : factorization_(std::make_shared<incomplete_factorization>(A, method)) {
+      : factorization_(std::make_shared<incomplete_factorization>(A, method)),
+        analysis_{factorization_->schedules(), {}, {}} {
     factor(A);
   }
 
  private:
   void factor(const csr_arrays& A) {
     const auto [factors, shift] = factorization_->factors_of(A);
-    this->use(std::make_shared<triangular_factors<T>>(factors, factorization_->method().jacobi_steps,
-                                                      factorization_->schedules()),
-              A);
+    this->use(std::make_shared<triangular_factors<T>>(factors, factorization_->method().jacobi_steps, analysis_), A);
     shift_ = static_cast<double>(shift);
   }
 
   std::shared_ptr<const incomplete_factorization> factorization_;
+  ldu_analysis analysis_;
   double shift_ = 0;
 };
 

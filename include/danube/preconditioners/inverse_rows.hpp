@@ -11,6 +11,7 @@
 #include <utility>
 #include <vector>
 
+#include "danube/preconditioners/host_threads.hpp"
 #include "danube/sparse/host_csr.hpp"
 #include "danube/sparse/zero_on_diagonal.hpp"
 
@@ -86,8 +87,18 @@ class inverse_rows {
 
   /// M with M A near I or, if `factored`, the lower triangle M with conj(M) A M^T near I.
   host_csr<T> inverse(bool factored) const {
-    host_csr<T> M{A_.rows, A_.rows, std::vector<unsigned>(A_.rows + 1), {}, {}};
-    for (unsigned i = 0; i < A_.rows; ++i) {
+    std::vector<host_csr<T>> pieces((A_.rows + rows_per_piece - 1) / rows_per_piece);
+    for_each_in_parallel(pieces.size(),
+                         [&](std::size_t piece) { pieces[piece] = rows_of_inverse(piece * rows_per_piece, factored); });
+    return stacked(std::move(pieces), A_.rows);
+  }
+
+ private:
+  static constexpr std::size_t most_first_entries = 64, entries_per_update = 5, rows_per_piece = 128;
+
+  host_csr<T> rows_of_inverse(std::size_t first, bool factored) const {
+    host_csr<T> M;
+    for (auto i = static_cast<unsigned>(first); i < std::min(first + rows_per_piece, A_.rows); ++i) {
       double size = 0;
       for (const auto& [j, value] : factored ? factor_row(i) : inverse_row(i)) {
         M.columns.push_back(j);
@@ -98,14 +109,10 @@ class inverse_rows {
         fail<zero_on_diagonal_exception>("row $0 (counting from 0) of the approximate inverse is zero or not finite$1",
                                          {i, factored ? "; the matrix must be positive definite" : ""});
       }
-      require_sparse_sizes(M.rows, M.cols, M.columns.size());
-      M.offsets[i + 1] = static_cast<unsigned>(M.columns.size());
+      M.offsets.push_back(static_cast<unsigned>(M.columns.size()));
     }
     return M;
   }
-
- private:
-  static constexpr std::size_t most_first_entries = 64, entries_per_update = 5;
 
   wide entry(unsigned i, unsigned j) const {
     const unsigned* const columns = A_.columns.data();

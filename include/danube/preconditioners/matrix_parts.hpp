@@ -81,7 +81,7 @@ KERNEL take_entries(global const uint* row_ids, global const uint* columns, long
                                                                      &entry_arithmetic};
 
 /// Sums of these say which entries to select.
-enum matrix_part : cl_uint { lower_part = 1, diagonal_part = 2, upper_part = 4 };
+enum sparse_part : cl_uint { lower_part = 1, diagonal_part = 2, upper_part = 4 };
 
 /// A pattern that entry-wise kernels run over. It shares its arrays with the matrices made on it.
 class entry_pattern {

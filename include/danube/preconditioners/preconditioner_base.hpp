@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <optional>
 #include <stdexcept>
 #include <utility>
 
@@ -13,25 +14,13 @@
 DANUBE_COLD_BEGIN
 namespace danube::detail {
 
-/// The element type of a sparse matrix on the device or the host.
-template <class Matrix, bool = is_map_rows_v<Matrix>>
-struct matrix_element {
-  using type = number_t<Matrix>;
-};
-template <class Matrix>
-struct matrix_element<Matrix, true> {
-  using type = typename Matrix::value_type::mapped_type;
-};
-
 /// The ordered arrays of a sparse matrix, which is uploaded if it is on the host.
 template <class Matrix>
 csr_arrays csr_of(const Matrix& A) {
   if constexpr (is_sparse_v<Matrix>) {
     return A.to_csr();
   } else {
-    compressed_matrix<typename matrix_element<Matrix>::type> uploaded(0, traits::size1(A));
-    danube::copy(A, uploaded);
-    return uploaded.to_csr();
+    return sparse_on_device<typename matrix_element<Matrix>::type>(A).to_csr();
   }
 }
 
@@ -74,10 +63,21 @@ class kept_pattern {
   csr_arrays kept_;
 };
 
-/// Ordered arrays that nobody changes, in their quickest form for products.
-DANUBE_COLD std::shared_ptr<const csr_storage> packed_storage(const csr_arrays& A) {
-  return packed_for_solve(inspected_storage(A));
-}
+/// Puts matrices of one pattern and type in their quickest form for products. Only the first has its pattern analysed.
+class repeated_packer {
+ public:
+  /// Takes arrays that nobody changes.
+  std::shared_ptr<const csr_storage> packed(const csr_arrays& A) {
+    if (!structure_) structure_ = inspect(A);
+    auto storage = scheduler::make_attachment<const csr_storage>(A, *structure_);
+    storage->pack(&packer_);
+    return storage;
+  }
+
+ private:
+  std::optional<csr_structure> structure_;
+  layout_packer packer_;
+};
 
 /// Replaces a vector on the device or the host by `M.applied_to(v)`.
 template <class T, class Preconditioner, class Vector>

@@ -1,8 +1,9 @@
 // Threshold ILU on the host, row by row, with optional column pivoting (Y. Saad, 1994). If it drops nothing it is a
-// complete sparse LU.
+// complete sparse LU. Diagonal blocks that nothing couples are factored side by side.
 #pragma once
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 #include <complex>
 #include <cstddef>
@@ -14,6 +15,7 @@
 #include <utility>
 #include <vector>
 
+#include "danube/preconditioners/host_threads.hpp"
 #include "danube/sparse/host_csr.hpp"
 #include "danube/sparse/zero_on_diagonal.hpp"
 
@@ -35,6 +37,7 @@ template <class T>
 struct host_lu {
   host_csr<T> factors;  ///< U, and L without its unit diagonal. Columns ascend.
   std::vector<unsigned> column_at;
+  std::vector<unsigned> block_starts;  ///< Of the blocks that are independent, followed by the number of rows.
   std::size_t repaired_pivots = 0;
   bool was_capped = false;  ///< Whether `max_entries` cost an entry.
 };
@@ -80,16 +83,24 @@ bool repair_row(T* begin, T* pivot, T* end, double scale, double drop_tolerance)
 template <class T>
 class threshold_elimination {
  public:
-  threshold_elimination(const host_csr<T>& A, const threshold_rule& rule)
-      : A_(A), rule_(rule), work_(A.rows), seen_in_(A.rows, no_row), position_(A.rows), pivot_at_(A.rows) {
+  /// Takes the diagonal block from `first` to before `last`, and counts rows and columns from `first` until the end.
+  threshold_elimination(const host_csr<T>& A, unsigned first, unsigned last, const threshold_rule& rule)
+      : A_(A),
+        first_(first),
+        rows_(last - first),
+        rule_(rule),
+        work_(rows_),
+        seen_in_(rows_, no_row),
+        position_(rows_),
+        pivot_at_(rows_) {
     std::iota(position_.begin(), position_.end(), 0U);
     lu_.column_at = position_;
-    lu_.factors.rows = lu_.factors.cols = A.rows;
+    lu_.factors.rows = lu_.factors.cols = rows_;
   }
 
   host_lu<T> run() && {
-    for (row_ = 0; row_ < A_.rows; ++row_) {
-      const double scale = row_scale(A_, row_), negligible = rule_.drop_tolerance * scale;
+    for (row_ = 0; row_ < rows_; ++row_) {
+      const double scale = row_scale(A_, first_ + row_), negligible = rule_.drop_tolerance * scale;
       eliminate(negligible);
       choose_pivot();
       for (const unsigned column : right_) {
@@ -100,6 +111,8 @@ class threshold_elimination {
       store_row(scale);
     }
     renumber_columns();
+    for (unsigned& column : lu_.factors.columns) column += first_;
+    for (unsigned& column : lu_.column_at) column += first_;
     return std::move(lu_);
   }
 
@@ -120,13 +133,14 @@ class threshold_elimination {
     std::push_heap(pending_.begin(), pending_.end(), std::greater<>());
   }
 
-  void subtract(T factor, const host_csr<T>& from, unsigned begin, unsigned end) {
+  void subtract(T factor, const host_csr<T>& from, unsigned begin, unsigned end, unsigned origin = 0) {
     const unsigned *const columns = from.columns.data(), *const seen_in = seen_in_.data(), row = row_;
     const T* const values = from.values.data();
     T* const work = work_.data();
     for (unsigned k = begin; k < end; ++k) {
-      if (seen_in[columns[k]] != row) admit(columns[k]);
-      work[columns[k]] -= factor * values[k];
+      const unsigned column = columns[k] - origin;
+      if (seen_in[column] != row) admit(column);
+      work[column] -= factor * values[k];
     }
   }
 
@@ -136,7 +150,7 @@ class threshold_elimination {
     lower_.clear();
     upper_.clear();
     admit(lu_.column_at[row_]);
-    subtract(T(-1), A_, A_.offsets[row_], A_.offsets[row_ + 1]);
+    subtract(T(-1), A_, A_.offsets[first_ + row_], A_.offsets[first_ + row_ + 1], first_);
     while (!pending_.empty()) {
       std::pop_heap(pending_.begin(), pending_.end(), std::greater<>());
       const unsigned k = pending_.back(), column = lu_.column_at[k];
@@ -171,8 +185,8 @@ class threshold_elimination {
   void limit_fill() {
     keep_largest(lower_, rule_.entries_per_row);
     keep_largest(upper_, rule_.entries_per_row);
-    const std::size_t room = std::clamp(rule_.max_entries, A_.rows, max_sparse_index) - lu_.factors.values.size();
-    const std::size_t share = room / (A_.rows - row_) - 1;
+    const std::size_t room = std::clamp(rule_.max_entries, rows_, max_sparse_index) - lu_.factors.values.size();
+    const std::size_t share = room / (rows_ - row_) - 1;
     if (lower_.size() + upper_.size() <= share) return;
     lu_.was_capped = true;
     keep_largest(lower_, share - std::min(upper_.size(), share / 2));
@@ -207,6 +221,8 @@ class threshold_elimination {
   }
 
   const host_csr<T>& A_;
+  unsigned first_;
+  std::size_t rows_;
   threshold_rule rule_;
   host_lu<T> lu_;
   unsigned row_ = 0;
@@ -218,11 +234,48 @@ class threshold_elimination {
   std::vector<entry> lower_, upper_;
 };
 
+/// Where A falls into diagonal blocks that are each worth a thread, followed by the number of rows.
+template <class T>
+std::vector<unsigned> independent_blocks(const host_csr<T>& A) {
+  constexpr unsigned least_rows = 256;
+  const auto rows = static_cast<unsigned>(A.rows);
+  std::vector<unsigned> reach(rows), starts{0};
+  for (unsigned i = 0; i < rows; ++i) {
+    for (unsigned k = A.offsets[i]; k < A.offsets[i + 1]; ++k) {
+      const auto [low, high] = std::minmax(i, A.columns[k]);
+      reach[low] = std::max(reach[low], high);
+    }
+  }
+  for (unsigned i = 1, coupled = 0; i < rows; ++i) {
+    coupled = std::max(coupled, reach[i - 1]);
+    if (coupled < i && i - starts.back() >= least_rows) starts.push_back(i);
+  }
+  starts.push_back(rows);
+  return starts;
+}
+
 /// The columns of A may come in any order. Throws if A is not square or not finite.
 template <class T>
 host_lu<T> threshold_lu(const host_csr<T>& A, const threshold_rule& rule) {
   require_square("a factorisation", A.rows, A.cols);
-  return threshold_elimination<T>(A, rule).run();
+  // Under a cap, each row's share depends on all rows before it.
+  const std::vector<unsigned> starts = rule.max_entries < max_sparse_index
+                                           ? std::vector<unsigned>{0, static_cast<unsigned>(A.rows)}
+                                           : independent_blocks(A);
+  std::vector<host_lu<T>> blocks(starts.size() - 1);
+  for_each_in_parallel(blocks.size(), [&](std::size_t b) {
+    blocks[b] = threshold_elimination<T>(A, starts[b], starts[b + 1], rule).run();
+  });
+  host_lu<T> lu{{}, {}, starts};
+  std::vector<host_csr<T>> factors;
+  for (host_lu<T>& block : blocks) {
+    factors.push_back(std::move(block.factors));
+    lu.column_at.insert(lu.column_at.end(), block.column_at.begin(), block.column_at.end());
+    lu.repaired_pivots += block.repaired_pivots;
+    lu.was_capped = lu.was_capped || block.was_capped;
+  }
+  lu.factors = stacked(std::move(factors), A.rows);
+  return lu;
 }
 
 /// Factors another matrix with the pattern and the pivots of `lu`. Whatever falls outside that pattern is dropped.
@@ -236,8 +289,7 @@ void refactor(host_lu<T>& lu, const host_csr<T>& A, double drop_tolerance) {
   std::vector<T> row(F.rows);  // outside the current row's pattern it holds rubbish, which is never read
   T *const work = row.data(), *const values = F.values.data();
   const unsigned *const offsets = F.offsets.data(), *const columns = F.columns.data();
-  lu.repaired_pivots = 0;
-  for (std::size_t i = 0; i < F.rows; ++i) {
+  const auto factor_row = [&](std::size_t i) {
     const double scale = row_scale(A, i);
     for (unsigned k = offsets[i]; k < offsets[i + 1]; ++k) work[columns[k]] = T();
     for (unsigned k = A.offsets[i]; k < A.offsets[i + 1]; ++k) work[position[A.columns[k]]] += A.values[k];
@@ -248,8 +300,15 @@ void refactor(host_lu<T>& lu, const host_csr<T>& A, double drop_tolerance) {
       for (unsigned at = pivot_at[j] + 1; at < offsets[j + 1]; ++at) work[columns[at]] -= factor * values[at];
     }
     for (pivot_at[i] = k; k < offsets[i + 1]; ++k) values[k] = work[columns[k]];
-    lu.repaired_pivots += repair_row(values + offsets[i], values + pivot_at[i], values + k, scale, drop_tolerance);
-  }
+    return repair_row(values + offsets[i], values + pivot_at[i], values + k, scale, drop_tolerance);
+  };
+  std::atomic<std::size_t> repaired{0};
+  for_each_in_parallel(lu.block_starts.size() - 1, [&](std::size_t block) {
+    for (unsigned i = lu.block_starts[block]; i < lu.block_starts[block + 1]; ++i) {
+      if (factor_row(i)) ++repaired;
+    }
+  });
+  lu.repaired_pivots = repaired;
 }
 
 }  // namespace danube::detail

@@ -4,7 +4,6 @@
 #include <cstddef>
 #include <memory>
 #include <optional>
-#include <utility>
 
 #include "danube/preconditioners/preconditioner_base.hpp"
 #include "danube/sparse/triangular_solve.hpp"
@@ -32,23 +31,28 @@ inline std::shared_ptr<const ldu_schedules> suited(const std::shared_ptr<const l
   return schedules->lower.suits_device() ? schedules : std::make_shared<ldu_schedules>(L, U);
 }
 
+/// What the factors of one pattern have in common. The first of them fills it in.
+struct ldu_analysis {
+  std::shared_ptr<const ldu_schedules> schedules;
+  repeated_packer lower, upper;
+};
+
 /// To be given to `computed_preconditioner::use`.
 template <class T>
 class triangular_factors final : public scheduler::computation {
  public:
-  /// Takes `jacobi_steps` steps with each triangle, or without a number substitutes exactly. Substitution finds the
-  /// `schedules` if they are not given.
-  triangular_factors(const ldu_factors& factors, std::optional<std::size_t> jacobi_steps,
-                     std::shared_ptr<const ldu_schedules> schedules = nullptr)
+  /// Takes `jacobi_steps` steps with each triangle, or without a number substitutes exactly.
+  triangular_factors(const ldu_factors& factors, std::optional<std::size_t> jacobi_steps, ldu_analysis& analysis)
       : pivots_(packed_view(factors.pivots, element_type_of<T>(), factors.lower.rows)),
         steps_(jacobi_steps.value_or(0)) {
     if (pivots_.empty()) return;
     if (jacobi_steps) {
-      lower_ = linear_map<T>::of_storage(packed_storage(factors.lower));
-      upper_ = linear_map<T>::of_storage(packed_storage(factors.upper));
+      lower_ = linear_map<T>::of_storage(analysis.lower.packed(factors.lower));
+      upper_ = linear_map<T>::of_storage(analysis.upper.packed(factors.upper));
     } else {
       exact_ = factors;
-      schedules_ = schedules ? std::move(schedules) : std::make_shared<ldu_schedules>(factors.lower, factors.upper);
+      if (!analysis.schedules) analysis.schedules = std::make_shared<ldu_schedules>(factors.lower, factors.upper);
+      schedules_ = analysis.schedules;
     }
   }
 

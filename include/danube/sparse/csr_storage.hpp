@@ -15,6 +15,27 @@
 
 namespace danube::detail {
 
+/// Chooses a packed layout. What it learns of the first matrix's pattern serves later ones, which must have the same.
+class layout_packer {
+ public:
+  /// A layout that takes at most `most_bytes`, or null.
+  DANUBE_COLD std::shared_ptr<const scheduler::row_loop> pack(const csr_arrays& A, const csr_structure& structure,
+                                                              std::size_t most_bytes) {
+    if (structure.ordered && !knows_diagonals_) diagonals_.inspect(A, structure);
+    knows_diagonals_ = true;
+    // Diagonals must beat the slices, whose entries carry two bytes of index.
+    const std::size_t sliced_bytes = structure.entries * (size_of(A.type) + 2) + 4 * A.rows + 16384;
+    const bool cpu = device_specific::profile_of(A.context()).is_cpu();
+    auto packed = diagonals_.pack(A, cpu ? most_bytes : sliced_bytes);
+    return packed || cpu ? packed : slices_.pack(A, structure, most_bytes);
+  }
+
+ private:
+  bool knows_diagonals_ = false;
+  diagonal_packer diagonals_;
+  sliced_packer slices_;
+};
+
 class csr_storage : public scheduler::sparse_operand {
   using loop_pointer = std::shared_ptr<const scheduler::row_loop>;
   using lock = std::lock_guard<std::mutex>;
@@ -87,12 +108,12 @@ class csr_storage : public scheduler::sparse_operand {
     return known_structure();
   }
 
-  /// Packs now, if the arrays are the library's alone.
-  DANUBE_COLD void pack() const {
+  /// Packs now, if the arrays are the library's alone. A `packer` that is given has only seen this pattern.
+  DANUBE_COLD void pack(layout_packer* packer = nullptr) const {
     const lock guard(mutex_);
     if (arrays_.rows == 0) return;
     current_loop();
-    if (!is_shared_ && products_ <= products_before_packing) choose_layout();
+    if (!is_shared_ && products_ <= products_before_packing) choose_layout(packer);
   }
 
   DANUBE_COLD loop_pointer layout() const {
@@ -150,18 +171,14 @@ class csr_storage : public scheduler::sparse_operand {
   }
 
   // A layout is taken only if it is no larger than the arrays and leaves room for as much again.
-  DANUBE_COLD void choose_layout() const {
+  DANUBE_COLD void choose_layout(layout_packer* packer = nullptr) const {
     products_ = products_before_packing + 1;
     const context ctx = arrays_.context();
     const std::size_t bytes = arrays_.bytes() + 16384;
     if (loop_->own_kernels || structure_.entries == 0 || backend::available_memory(ctx) / 3 < bytes) return;
     try {
-      loop_pointer packed;
-      // Diagonals must beat the slices, whose entries carry two bytes of index.
-      const std::size_t sliced_bytes = structure_.entries * (size_of(arrays_.type) + 2) + 4 * arrays_.rows + 16384;
-      const bool cpu = device_specific::profile_of(ctx).is_cpu();
-      if (structure_.ordered) packed = diagonal_packer(arrays_, structure_).pack(cpu ? bytes : sliced_bytes);
-      if (!packed && !cpu) packed = sliced_loop(arrays_, structure_, bytes);
+      layout_packer fresh;
+      loop_pointer packed = (packer != nullptr ? *packer : fresh).pack(arrays_, structure_, bytes);
       if (packed) loop_.swap(packed);
     } catch (const memory_exception&) {
       // Memory is short after all, and the arrays serve as they are.

@@ -112,12 +112,12 @@ inline constexpr const char* diagonal_loop_source = R"cl(
 class diagonal_packer {
  public:
   /// Finds the diagonals of an ordered matrix.
-  DANUBE_COLD diagonal_packer(const csr_arrays& A, const csr_structure& structure)
-      : A_(A), ctx_(A.context().opencl_context()), device_(device_specific::profile_of(ctx_)) {
+  DANUBE_COLD void inspect(const csr_arrays& A, const csr_structure& structure) {
     using namespace device_specific;
+    const context ctx = A.context().opencl_context();
     if (structure.longest_row > most || A.rows >= 1U << 30U || A.cols >= 1U << 30U) return;
-    device_counters<slots + 1> table(ctx_);
-    launch(ctx_, csr_inspection, "find_diagonals", A.type, device_.resident_groups_for(A.rows),
+    device_counters<slots + 1> table(ctx);
+    launch(ctx, csr_inspection, "find_diagonals", A.type, profile_of(ctx).resident_groups_for(A.rows),
            {A.offsets, A.columns, as_long(A.rows), table.memory()});
     const cl_uint* found = table.read();
     for (int slot = 0; slot < slots && found[slots] == 0; ++slot) {
@@ -127,35 +127,35 @@ class diagonal_packer {
     pitch_ = (divide_up(A.rows, 32) | 1U) * 32;
   }
 
-  /// The packed matrix, if it takes at most `most_bytes`; else null.
-  DANUBE_COLD std::shared_ptr<scheduler::row_loop> pack(std::size_t most_bytes) {
+  /// A matrix with the inspected pattern, packed, if that takes at most `most_bytes`; else null.
+  DANUBE_COLD std::shared_ptr<scheduler::row_loop> pack(const csr_arrays& A, std::size_t most_bytes) const {
     using namespace device_specific;
-    const bool may_mirror = has_mirrored_distances();
-    if (count_ == 0 || count_ > most || bytes(count_) / size_of(A_.type) > UINT32_MAX ||
-        bytes(may_mirror ? count_ - below_ : count_) > most_bytes)
+    const context ctx = A.context().opencl_context();
+    const auto entries = [this](int diagonals) { return static_cast<std::size_t>(diagonals) * pitch_; };
+    const std::size_t width = size_of(A.type);
+    const bool may_mirror = A.rows == A.cols && has_mirrored_distances();
+    if (count_ == 0 || count_ > most || entries(count_) > UINT32_MAX ||
+        width * entries(may_mirror ? count_ - below_ : count_) > most_bytes)
       return nullptr;
     backend::mem_handle distances;
-    backend::memory_create(distances, sizeof distances_, ctx_, distances_);
-    const backend::mem_handle lower = backend::allocate(bytes(below_), ctx_),
-                              upper = backend::allocate(bytes(count_ - below_), ctx_);
-    launch(ctx_, diagonal_packing, "fill_diagonals", A_.type, device_.groups_for(A_.rows),
-           {A_.offsets, A_.columns, A_.values, as_long(A_.rows), distances, below_, count_, as_long(pitch_), lower,
-            upper});
+    backend::memory_create(distances, sizeof distances_, ctx, distances_);
+    const backend::mem_handle lower = backend::allocate(width * entries(below_), ctx),
+                              upper = backend::allocate(width * entries(count_ - below_), ctx);
+    launch(ctx, diagonal_packing, "fill_diagonals", A.type, profile_of(ctx).groups_for(A.rows),
+           {A.offsets, A.columns, A.values, as_long(A.rows), distances, below_, count_, as_long(pitch_), lower, upper});
     cl_uint broken = 3;
     if (may_mirror) {
-      device_counters<1> flags(ctx_);
-      launch(ctx_, diagonal_packing, "compare_diagonals", A_.type, device_.resident_groups_for(A_.rows),
-             {as_long(A_.rows), distances, below_, count_, as_long(pitch_), lower, upper, flags.memory()});
+      device_counters<1> flags(ctx);
+      launch(ctx, diagonal_packing, "compare_diagonals", A.type, profile_of(ctx).resident_groups_for(A.rows),
+             {as_long(A.rows), distances, below_, count_, as_long(pitch_), lower, upper, flags.memory()});
       broken = *flags.read();
     }
-    if (broken == 3 && bytes(count_) > most_bytes) return nullptr;
-    return loop(broken, lower, upper);
+    if (broken == 3 && width * entries(count_) > most_bytes) return nullptr;
+    return loop(A, broken, lower, upper);
   }
 
  private:
   static constexpr int slots = 64, most = 48;
-
-  std::size_t bytes(int diagonals) const { return static_cast<std::size_t>(diagonals) * pitch_ * size_of(A_.type); }
 
   void insert(cl_int distance) {
     int at = count_++;
@@ -165,13 +165,14 @@ class diagonal_packer {
   }
 
   bool has_mirrored_distances() const {
-    bool mirrored = A_.rows == A_.cols && below_ > 0;
+    bool mirrored = below_ > 0;
     for (int d = 0; d < count_; ++d) mirrored = mirrored && distances_[d] == -distances_[count_ - 1 - d];
     return mirrored;
   }
 
   // The distances are arguments, so that one kernel serves a stencil on grids of every size.
-  DANUBE_COLD std::shared_ptr<scheduler::row_loop> loop(cl_uint broken, const backend::mem_handle& lower,
+  DANUBE_COLD std::shared_ptr<scheduler::row_loop> loop(const csr_arrays& A, cl_uint broken,
+                                                        const backend::mem_handle& lower,
                                                         const backend::mem_handle& upper) const {
     const bool mirrors = broken != 3;
     auto rows = scheduler::make_attachment<scheduler::row_loop>(mirrors ? "upper diagonals" : "diagonals");
@@ -190,19 +191,16 @@ class diagonal_packer {
     rows->set_source(
         text("$0$1", {absent_entries.text, text(diagonal_loop_source, {terms, distance(0), distance(count_ - 1)})}));
     const auto pitch = static_cast<cl_uint>(pitch_);
-    const auto cols = static_cast<cl_int>(A_.cols);
+    const auto cols = static_cast<cl_int>(A.cols);
     rows->add_number("uint", "pitch", &pitch, sizeof pitch);
     rows->add_number("int", "cols", &cols, sizeof cols);
-    rows->add_buffer(A_.type, "upper", upper);
-    if (!mirrors) rows->add_buffer(A_.type, "lower", lower);
+    rows->add_buffer(A.type, "upper", upper);
+    if (!mirrors) rows->add_buffer(A.type, "lower", lower);
     rows->packed_bytes = upper.raw_size() + (mirrors ? 0 : lower.raw_size());
-    rows->gathered_vectors = count_ > 9 && A_.nnz >= launch_bound_entries ? 1 : 2;
+    rows->gathered_vectors = count_ > 9 && A.nnz >= launch_bound_entries ? 1 : 2;
     return rows;
   }
 
-  const csr_arrays& A_;
-  context ctx_;
-  device_specific::profile device_;
   cl_int distances_[slots] = {};
   cl_int count_ = 0, below_ = 0;
   std::size_t pitch_ = 0;

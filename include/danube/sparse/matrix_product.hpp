@@ -47,6 +47,16 @@ class sparse_multiplier {
 
   std::size_t entries() const { return pattern_.nnz; }
 
+  /// From now on the columns of a product are found anew each time, if that costs little: most rows are merged.
+  void spare_columns() { keeps_columns_ = 4 * hashed_[0].count > pattern_.rows; }
+
+  /// Calls `visit` with each buffer that it holds between products.
+  template <class Visit>
+  void for_each_buffer(Visit& visit) const {
+    for (const auto* held : {&pattern_.offsets, &pattern_.columns, &hashed_[0].rows, &hashed_[1].rows, &sorted_})
+      visit(*held);
+  }
+
   /// The result shares its offsets and columns with the multiplier. The first call must get the constructor's matrices.
   csr_arrays multiply(const csr_arrays& A, const csr_arrays& B) {
     using namespace device_specific;
@@ -73,7 +83,7 @@ class sparse_multiplier {
              {sorted_, as_long(rows.first), as_long(part.rows), part.offsets, part.columns, part.values, C.offsets,
               C.columns, C.values, writes_columns});
     }
-    pattern_.columns = C.columns;
+    if (writes_columns != 0 && keeps_columns_) pattern_.columns = C.columns;
     return C;
   }
 
@@ -157,6 +167,7 @@ class sparse_multiplier {
   device_specific::profile device_;
   device_specific::program_variant ways_;
   cl_uint readers_shift_ = 0;
+  bool keeps_columns_ = true;
   csr_arrays pattern_;
   row_list hashed_[2];
   backend::mem_handle sorted_;

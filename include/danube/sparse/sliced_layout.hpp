@@ -58,6 +58,7 @@ KERNEL sort_windows(global const uint* offsets, global const uint* columns, long
   if (table[PAGES] != 0) atomic_inc(facts + 1);
 }
 
+// Without `codes` it writes the values alone.
 KERNEL fill_slices(global const uint* offsets, global const uint* columns, global const T* values, uint run,
                    global const ushort* described, global const uint* slice_starts, global const uint* pages,
                    global ushort* codes, global T* packed) {
@@ -68,7 +69,7 @@ KERNEL fill_slices(global const uint* offsets, global const uint* columns, globa
   const uint length = described[top + ITEM] >> 8;
   if (length == 0) return;
   const long begin = offsets[top + (described[top + ITEM] & 255)];
-  ROLLED for (uint k = 0; k < length; ++k) {
+  if (codes) ROLLED for (uint k = 0; k < length; ++k) {
     const uint column = columns[begin + k * run];
     uint slot = HOME((column >> 10) + 1);
     if (table[0] != UINT_MAX) ROLLED for (int tries = 0; tries < PAGES && table[slot] != (column & ~1023u); ++tries) slot = (slot + 1) % PAGES;
@@ -124,47 +125,72 @@ inline constexpr const char* sliced_loop_source = R"cl(
 /// The longest row that a single item of a GPU is given.
 inline constexpr std::size_t longest_serial_row = 255;
 
-/// The packed matrix, or null if it would take more than `most_bytes` or its columns are scattered too widely.
-DANUBE_COLD std::shared_ptr<scheduler::row_loop> sliced_loop(const csr_arrays& A, const csr_structure& structure,
-                                                             std::size_t most_bytes) {
-  using namespace device_specific;
-  const context ctx = A.context().opencl_context();
-  const std::size_t group = profile_of(ctx).group_size;
-  if (group < 32) return nullptr;
-  const std::size_t windows = divide_up(A.rows, group), slices = windows * group / 32;
-  const cl_uint run = structure.run;
-  const backend::mem_handle described = backend::allocate(2 * windows * group, ctx),
-                            pages = backend::allocate(256 * windows, ctx);
-  const backend::mem_handle starts = backend::allocate(4 * slices, ctx);
-  device_counters<2> counter(ctx);
-  launch(ctx, sliced_packing, "sort_windows", A.type, windows,
-         {A.offsets, A.columns, as_long(A.rows), run, described, starts, pages, counter.memory()});
-  const cl_uint* facts = counter.read();
-  const std::size_t lines = facts[0], unpaged = facts[1];
-  const std::size_t code_bytes = std::size_t{64} * lines, value_bytes = std::size_t{32} * lines * run * size_of(A.type);
-  const std::size_t bytes = code_bytes + value_bytes + described.raw_size() + pages.raw_size() + 4 * slices;
-  if (bytes > most_bytes || 8 * unpaged > windows) return nullptr;
+class sliced_packer {
+ public:
+  /// The packed matrix, or null if it would take more than `most_bytes` or its columns are scattered too widely. Later
+  /// calls must have the same pattern, type and bound, and share all but the values with the first.
+  DANUBE_COLD std::shared_ptr<scheduler::row_loop> pack(const csr_arrays& A, const csr_structure& structure,
+                                                        std::size_t most_bytes) {
+    using namespace device_specific;
+    const context ctx = A.context().opencl_context();
+    const std::size_t group = profile_of(ctx).group_size, windows = divide_up(A.rows, group);
+    const cl_uint run = structure.run;
+    const bool is_first = group != group_;
+    if (group < 32 || (!is_first && codes_.empty())) return nullptr;
+    if (is_first) sort_windows(A, run, group);
+    const std::size_t code_bytes = 64 * lines_, value_bytes = 32 * lines_ * run * size_of(A.type);
+    const std::size_t bytes = code_bytes + value_bytes + described_.raw_size() + pages_.raw_size() + starts_.raw_size();
+    if (bytes > most_bytes || 8 * unpaged_ > windows) {
+      described_ = starts_ = pages_ = codes_ = {};
+      group_ = group;
+      return nullptr;
+    }
 
-  const backend::mem_handle codes = backend::allocate(code_bytes, ctx), values = backend::allocate(value_bytes, ctx);
-  launch(ctx, sliced_packing, "fill_slices", A.type, windows,
-         {A.offsets, A.columns, A.values, run, described, starts, pages, codes, values});
-  auto loop = scheduler::make_attachment<scheduler::row_loop>(run > 1 ? "sorted slices of blocks" : "sorted slices");
-  const std::size_t at_a_time = (run > 1 ? 72 : 40) / (size_of(A.type) < 4 ? 4 : size_of(A.type)) / run;
-  loop->set_source(text(sliced_loop_source, {run, at_a_time > 0 ? at_a_time : 1, unpaged > 0}));
-  loop->add_buffer(element_type::u16, "described", described);
-  loop->add_buffer(element_type::u32, "slice_starts", starts);
-  loop->add_buffer(element_type::u32, "pages", pages);
-  loop->add_buffer(element_type::u16, "codes", codes);
-  loop->add_buffer(A.type, "values", values);
-  if (unpaged > 0) {
-    loop->add_buffer(element_type::u32, "offsets", A.offsets);
-    loop->add_buffer(element_type::u32, "columns", A.columns);
+    if (is_first) codes_ = backend::allocate(code_bytes, ctx);
+    const backend::mem_handle values = backend::allocate(value_bytes, ctx), none;
+    launch(ctx, sliced_packing, "fill_slices", A.type, windows,
+           {A.offsets, A.columns, A.values, run, described_, starts_, pages_, is_first ? codes_ : none, values});
+    group_ = group;
+    auto loop = scheduler::make_attachment<scheduler::row_loop>(run > 1 ? "sorted slices of blocks" : "sorted slices");
+    const std::size_t at_a_time = (run > 1 ? 72 : 40) / (size_of(A.type) < 4 ? 4 : size_of(A.type)) / run;
+    loop->set_source(text(sliced_loop_source, {run, at_a_time > 0 ? at_a_time : 1, unpaged_ > 0}));
+    loop->add_buffer(element_type::u16, "described", described_);
+    loop->add_buffer(element_type::u32, "slice_starts", starts_);
+    loop->add_buffer(element_type::u32, "pages", pages_);
+    loop->add_buffer(element_type::u16, "codes", codes_);
+    loop->add_buffer(A.type, "values", values);
+    if (unpaged_ > 0) {
+      loop->add_buffer(element_type::u32, "offsets", A.offsets);
+      loop->add_buffer(element_type::u32, "columns", A.columns);
+    }
+    loop->local_bytes = 256 + group * size_of(A.type);
+    loop->packed_bytes = bytes;
+    loop->gathered_vectors = A.nnz < launch_bound_entries ? 3 : 1;
+    return loop;
   }
-  loop->local_bytes = 256 + group * size_of(A.type);
-  loop->packed_bytes = bytes;
-  loop->gathered_vectors = A.nnz < launch_bound_entries ? 3 : 1;
-  return loop;
-}
+
+ private:
+  DANUBE_COLD void sort_windows(const csr_arrays& A, cl_uint run, std::size_t group) {
+    using namespace device_specific;
+    const context ctx = A.context().opencl_context();
+    const std::size_t windows = divide_up(A.rows, group);
+    group_ = 0;
+    codes_ = {};
+    described_ = backend::allocate(2 * windows * group, ctx);
+    pages_ = backend::allocate(256 * windows, ctx);
+    starts_ = backend::allocate(windows * group / 8, ctx);
+    device_counters<2> counter(ctx);
+    launch(ctx, sliced_packing, "sort_windows", A.type, windows,
+           {A.offsets, A.columns, as_long(A.rows), run, described_, starts_, pages_, counter.memory()});
+    const cl_uint* facts = counter.read();
+    lines_ = facts[0];
+    unpaged_ = facts[1];
+  }
+
+  std::size_t group_ = 0;  // for which the rest is valid; without codes, the matrix was refused
+  std::size_t lines_ = 0, unpaged_ = 0;
+  backend::mem_handle described_, starts_, pages_, codes_;
+};
 
 }  // namespace danube::detail
 DANUBE_COLD_END

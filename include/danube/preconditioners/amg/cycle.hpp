@@ -23,10 +23,14 @@ class multigrid final : public scheduler::computation {
 
   const hierarchy& grids() const { return grids_; }
 
-  /// The right side is scaled to entries of at most 1, so that its units do not matter either.
   void compute(const view& result, const scheduler::node& operation) const override {
+    apply(operation.children[0], result);
+  }
+
+  /// The right side is scaled to entries of at most 1, so that its units do not matter either.
+  void apply(const tree& right_side, const view& result) const {
     const element_type type = result.type;
-    const tree scales = leaf(grids_.scales()), scaled_input = times(scales, operation.children[0]);
+    const tree scales = leaf(grids_.scales()), scaled_input = times(scales, right_side);
     const context ctx = grids_.scales().memory.context();
     const tree size = entry_of(new_vector(type, 1, ctx), 0);
     const view b = new_vector(grids_.work(), grids_.rows(), ctx);

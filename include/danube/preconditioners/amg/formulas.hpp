@@ -39,11 +39,12 @@ inline device_specific::program_variant variant_for(element_type work) {
   return {static_cast<std::uint16_t>(work == element_type::f32)};
 }
 
-/// Runs a kernel in which each item walks a row of A. A GPU gets no more items at a time than its caches have room for.
+/// Runs a kernel in which `sharers` items walk each row of A. A GPU gets no more items at a time than its caches have
+/// room for.
 inline void launch_over_rows(const csr_arrays& A, const device_specific::program_source& program, const char* kernel,
-                             std::initializer_list<backend::argument> arguments) {
+                             std::initializer_list<backend::argument> arguments, std::size_t sharers = 1) {
   const device_specific::profile device = device_specific::profile_of(A.context());
-  const std::size_t length = A.nnz / A.rows, wanted = device.groups_for(A.rows);
+  const std::size_t length = A.nnz / A.rows / sharers, wanted = device.groups_for(A.rows * sharers);
   const std::size_t most = device.is_cpu() || length < 10 ? wanted : device.compute_units * (1 + 48 / length);
   launch(A.context(), program, kernel, A.type, wanted < most ? wanted : most, arguments);
 }

@@ -17,25 +17,30 @@ class galerkin_product {
     csr_arrays restriction, coarse;
   };
 
-  /// Plans for these matrices, which the first product must then get, and returns the entries of A P.
+  /// Plans for these matrices, which the next product must then get, and returns the entries of A P.
   std::size_t prepare(const csr_arrays& A, const csr_arrays& P) {
+    left_.reset();
     right_ = std::make_unique<sparse_multiplier>(A, P);
+    right_->spare_columns();
     return right_->entries();
   }
 
-  /// Only the first call changes the object. Later ones must have the same patterns.
+  /// Only the first call after `prepare` changes the object. Later ones must have the same patterns.
   result operator()(const csr_arrays& A, const csr_arrays& P) {
     const bool is_first = !left_;
     const csr_arrays R = is_first ? first_transpose(P) : transpose(P);
     const csr_arrays AP = right_->multiply(A, P);
     if (is_first) left_ = std::make_unique<sparse_multiplier>(R, AP);
     const csr_arrays coarse = left_->multiply(R, AP);
-    if (is_first) bytes_ = 4 * (2 * R.nnz + AP.nnz + coarse.nnz + 2 * A.rows + 3 * R.rows);
     return {R, coarse};
   }
 
-  /// What it keeps, with the multipliers' lists of rows at their largest.
-  std::size_t bytes() const { return bytes_; }
+  void add_to(memory_tally& tally) const {
+    tally(pattern_);
+    tally(sources_.memory);
+    right_->for_each_buffer(tally);
+    left_->for_each_buffer(tally);
+  }
 
  private:
   csr_arrays first_transpose(const csr_arrays& P) {
@@ -58,7 +63,6 @@ class galerkin_product {
   csr_arrays pattern_;
   view sources_{};  // The place in P of each entry of R.
   std::unique_ptr<sparse_multiplier> right_, left_;
-  std::size_t bytes_ = 0;
 };
 
 }  // namespace danube::detail::amg

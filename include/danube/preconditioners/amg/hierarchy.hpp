@@ -1,6 +1,7 @@
 // The levels of algebraic multigrid, and how they are set up.
 #pragma once
 
+#include <cfloat>
 #include <cmath>
 #include <cstddef>
 #include <cstdio>
@@ -13,6 +14,17 @@
 #include "danube/preconditioners/amg/galerkin.hpp"
 #include "danube/preconditioners/amg/interpolation.hpp"
 #include "danube/preconditioners/amg/scaling.hpp"
+
+namespace danube::detail::amg {
+
+/// The place of the first entry that is NaN or larger in magnitude than `largest`, or else the size.
+DANUBE_OUTLINE std::size_t first_beyond(const std::vector<double>& entries, double largest) {
+  std::size_t i = 0;
+  while (i < entries.size() && std::abs(entries[i]) <= largest) ++i;
+  return i;
+}
+
+}  // namespace danube::detail::amg
 
 DANUBE_COLD_BEGIN
 namespace danube::detail::amg {
@@ -31,13 +43,32 @@ struct level {
   std::shared_ptr<coarsening_plan> plan;
 };
 
+inline void check_settings(const csr_arrays& A, const linalg::amg_tag& tag) {
+  using std::invalid_argument;
+  require_square("multigrid", A.rows, A.cols);
+  if (A.rows % tag.get_block_size() != 0) {
+    fail<invalid_argument>("the block size $0 does not divide the $1 rows", {tag.get_block_size(), A.rows});
+  }
+  if (tag.get_presmooth_steps() == 0 && tag.get_postsmooth_steps() == 0) {
+    fail<invalid_argument>("multigrid needs at least one smoothing step");
+  }
+  if (tag.is_classical() && (tag.get_block_size() > 1 || !tag.get_near_null_space().empty())) {
+    fail<invalid_argument>("blocks and near-null-space vectors need aggregation, not classical coarsening");
+  }
+  for (std::size_t c = 0; c < tag.get_near_null_space().size(); ++c) {
+    const std::size_t size = tag.get_near_null_space()[c].size();
+    if (size != A.rows)
+      fail<invalid_argument>("near-null-space vector $0 has $1 entries, but the matrix has $2 rows", {c, size, A.rows});
+  }
+}
+
 /// It never changes once it is built.
 class hierarchy {
  public:
   /// A is ordered. If `earlier`, which had the same tag, is of the same pattern, its plans are used again.
   hierarchy(const csr_arrays& A, const linalg::amg_tag& tag, const hierarchy* earlier)
       : work_(tag.get_mixed_precision() ? element_type::f32 : A.type), matrix_bytes_(A.bytes()) {
-    check(A, tag);
+    check_settings(A, tag);
     if (A.rows == 0) return;
     if (A.nnz == 0) nonzero_diagonal(A);
     pattern_hash_ = pattern_hash(A);
@@ -54,12 +85,16 @@ class hierarchy {
   element_type work() const { return work_; }
 
   std::size_t bytes() const {
-    std::size_t total = scales_.memory.raw_size();
+    memory_tally tally;
+    tally(scales_.memory);
+    tally(modes_);
     for (const level& at : levels_) {
-      total += at.A.bytes() + at.prolongator.bytes() + at.restriction.bytes() + at.inverse.bytes();
-      if (at.plan) total += at.plan->transfer.bytes() + at.plan->product.bytes();
+      for (const level_matrix* matrix : {&at.A, &at.prolongator, &at.restriction, &at.inverse}) matrix->add_to(tally);
+      if (!at.plan) continue;
+      at.plan->transfer.add_to(tally);
+      at.plan->product.add_to(tally);
     }
-    return total;
+    return tally.bytes();
   }
 
   std::string description() const {
@@ -81,43 +116,19 @@ class hierarchy {
   }
 
  private:
-  static void check(const csr_arrays& A, const linalg::amg_tag& tag) {
-    using std::invalid_argument;
-    require_square("multigrid", A.rows, A.cols);
-    if (A.rows % tag.get_block_size() != 0) {
-      fail<invalid_argument>("the block size $0 does not divide the $1 rows", {tag.get_block_size(), A.rows});
-    }
-    if (tag.get_presmooth_steps() == 0 && tag.get_postsmooth_steps() == 0) {
-      fail<invalid_argument>("multigrid needs at least one smoothing step");
-    }
-    if (tag.is_classical() && (tag.get_block_size() > 1 || !tag.get_near_null_space().empty())) {
-      fail<invalid_argument>("blocks and near-null-space vectors need aggregation, not classical coarsening");
-    }
-  }
-
-  template <class T>
-  static mem_handle uploaded_modes(const std::vector<std::vector<double>>& given, const csr_arrays& A) {
-    std::vector<T> modes(A.rows * given.size());
+  static mem_handle uploaded_modes(const csr_arrays& A, const std::vector<std::vector<double>>& given) {
+    const mem_handle modes = new_vector(A.type, A.rows * given.size(), A.context()).memory;
+    const std::size_t bytes = A.rows * size_of(A.type);
+    const double largest = A.type == element_type::f32 ? static_cast<double>(FLT_MAX) : DBL_MAX;
     for (std::size_t c = 0; c < given.size(); ++c) {
-      if (given[c].size() != A.rows) {
-        fail<std::invalid_argument>("near-null-space vector $0 has $1 entries, but the matrix has $2 rows",
-                                    {c, given[c].size(), A.rows});
-      }
-      for (std::size_t i = 0; i < A.rows; ++i) {
-        if (!std::isfinite(modes[i * given.size() + c] = static_cast<T>(given[c][i])))
-          fail<std::invalid_argument>("entry $0 of near-null-space vector $1 is not finite", {i, c});
-      }
+      if (const std::size_t i = first_beyond(given[c], largest); i < A.rows)
+        fail<std::invalid_argument>("entry $0 of near-null-space vector $1 is not finite", {i, c});
+      std::vector<float> narrow;
+      if (A.type == element_type::f32) narrow.assign(given[c].begin(), given[c].end());
+      const void* const entries = narrow.empty() ? static_cast<const void*>(given[c].data()) : narrow.data();
+      backend::memory_write(modes, c * bytes, bytes, entries);
     }
-    const view memory = new_vector(A.type, modes.size(), A.context());
-    upload(memory, modes.data());
-    return memory.memory;
-  }
-
-  static unknowns finest_unknowns(const csr_arrays& A, const linalg::amg_tag& tag) {
-    const auto& given = tag.get_near_null_space();
-    if (given.empty()) return {tag.get_block_size(), tag.get_block_size(), {}};
-    return {tag.get_block_size(), given.size(),
-            A.type == element_type::f32 ? uploaded_modes<float>(given, A) : uploaded_modes<double>(given, A)};
+    return modes;
   }
 
   bool wants_coarser(const linalg::amg_tag& tag, const hierarchy* earlier) const {
@@ -129,38 +140,47 @@ class hierarchy {
 
   void build(csr_arrays A, const linalg::amg_tag& tag, const hierarchy* earlier) {
     const bool by_row_sums = tag.get_smoother() == linalg::amg_smoother::l1_jacobi;
-    unknowns meaning = finest_unknowns(A, tag);
+    const auto& given = tag.get_near_null_space();
+    if (!given.empty()) modes_ = earlier != nullptr ? earlier->modes_ : uploaded_modes(A, given);
+    unknowns meaning{tag.get_block_size(), given.empty() ? tag.get_block_size() : given.size(), modes_};
     level_scales scales = find_scales(A, {}, by_row_sums, work_);
     scales_ = scales.factors;
     A.offsets = backend::duplicate(A.offsets, A.context());
     A.columns = backend::duplicate(A.columns, A.context());
+    const level none;
     for (;;) {
+      const level& before = earlier != nullptr ? earlier->levels_[levels_.size()] : none;
       level& at = levels_.push_back({});
       at.rows = A.rows;
       at.entries = A.nnz;
       const csr_arrays narrow = scaled(csr_arrays(A), scales.factors.memory, scales.factors.memory, work_, &A);
       if (wants_coarser(tag, earlier)) {
         at.plan = earlier != nullptr
-                      ? earlier->levels_[levels_.size() - 1].plan
+                      ? before.plan
                       : std::make_shared<coarsening_plan>(coarsening_plan{interpolation(A, meaning, tag), {}});
         if (!at.plan->transfer.coarsens()) at.plan.reset();
       }
       if (!at.plan && A.rows <= most_dense_rows) at.inverse = level_matrix(dense_inverse(A, rows()));
       if (at.inverse.rows() > 0) return;
-      at.A = level_matrix::fastest(narrow);
+      at.A = level_matrix::fastest(narrow, before.A);
       at.spectral_radius = spectral_radius(at.A, scales, work_);
       if (!at.plan) return;
 
       const unknowns fine = meaning;
+      interpolation& transfer = at.plan->transfer;
       csr_arrays P;
-      do {
-        P = at.plan->transfer.prolongator(A, scales.factors, at.spectral_radius, fine, meaning);
-      } while (earlier == nullptr && at.plan->transfer.yields_to_fill(A, at.plan->product.prepare(A, P)));
-      const galerkin_product::result next = at.plan->product(A, P);
+      galerkin_product::result next;
+      for (;; transfer.make_plain(A)) {
+        P = transfer.prolongator(A, scales.factors, at.spectral_radius, fine, meaning);
+        if (earlier == nullptr && transfer.fills_in(A, at.plan->product.prepare(A, P), false)) continue;
+        next = at.plan->product(A, P);
+        if (!transfer.fills_in(A, next.coarse.nnz, true)) break;
+      }
       A = next.coarse;
       scales = find_scales(A, next.restriction, by_row_sums, work_);
-      at.prolongator = level_matrix::fastest(scaled(P, {}, scales.factors.memory, work_));
-      at.restriction = level_matrix::fastest(scaled(next.restriction, scales.factors.memory, {}, work_));
+      at.prolongator = level_matrix::fastest(scaled(P, {}, scales.factors.memory, work_), before.prolongator);
+      at.restriction =
+          level_matrix::fastest(scaled(next.restriction, scales.factors.memory, {}, work_), before.restriction);
     }
   }
 
@@ -168,6 +188,7 @@ class hierarchy {
   std::size_t matrix_bytes_;
   cl_ulong pattern_hash_ = 0;
   view scales_{};
+  mem_handle modes_;
   sequence<level> levels_;
 };
 

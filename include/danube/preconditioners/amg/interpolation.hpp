@@ -16,13 +16,28 @@ inline constexpr device_specific::program_source interpolation_kernels{R"cl(
 #define MOST_OWNERS 40
 #define PROLONGATOR global const uint* p_offsets, global const uint* p_columns, global T* p_values
 
+// The magnitude of the row's third strongest entry towards a coarse point, or 0.
+static T third_strongest(global const uint* offsets, global const uint* columns, global const T* values,
+                         global const uint* owners, long i) {
+  T first = 0, second = 0, third = 0;
+  FOR_ROW(k, i) {
+    const T strength = owners[columns[k]] == NONE ? 0 : -values[k];
+    third = fmax(third, fmin(second, strength));
+    second = fmax(second, fmin(first, strength));
+    first = fmax(first, strength);
+  }
+  return third;
+}
+
 // Lists the owners of the row's strong neighbours and its own in ascending order, or without `p_columns` counts them.
-// A row that reaches too many keeps only its own, which bounds the fill.
+// A row that reaches too many keeps only its own, which bounds the fill; so does direct interpolation
+// by taking only the strongest.
 KERNEL amg_list_owners(MATRIX, global const T* limits, global const uint* owners, uint block, uint width, int is_plain,
                        int is_direct, global uint* p_offsets, global uint* p_columns) {
   FOR_EACH(i, rows) {
     const uint own = owners[(uint)i / block];
-    const T limit = limits ? limits[i] : 0;
+    T limit = limits ? limits[i] : 0;
+    if (is_direct && own == NONE) limit = fmax(limit, third_strongest(offsets, columns, values, owners, i));
     uint found[MOST_OWNERS + 1], count = 0;
     if (own != NONE) found[count++] = own;
     if (!is_plain && !(is_direct && own != NONE)) FOR_ROW(k, i) {
@@ -43,10 +58,10 @@ KERNEL amg_list_owners(MATRIX, global const T* limits, global const uint* owners
   }
 }
 
-// Without `given` vectors, vector c is 1 in each unknown c of a node.
+// The `given` vectors follow one another. Without them, vector c is 1 in each unknown c of a node.
 KERNEL amg_scale_modes(long rows, uint width, global const T* given, global const T* scales, global T* modes) {
   FOR_EACH(i, rows) for (uint c = 0; c < width; ++c) {
-    const T entry = given ? given[i * width + c] : (uint)i % width == c;
+    const T entry = given ? given[c * rows + i] : (uint)i % width == c;
     modes[i * width + c] = scales[i] == 0 ? 0 : entry / fabs(scales[i]);
   }
 }
@@ -55,24 +70,36 @@ KERNEL amg_owner_rows(long nodes, global const uint* owners, uint count, global 
   FOR_EACH(i, nodes) owner_rows[i] = min(owners[i], count);
 }
 
-// Gram-Schmidt on each aggregate's part of the modes. The triangular factors are the coarse level's modes. A mode that
-// depends on earlier ones becomes zero.
-#define FOR_MEMBERS(at) FOR_ROW(k, a) for (long at = (long)(uint)members[k] * block * width, left = block; left > 0; --left, at += width)
+static T group_sum(T own, local T* shared) {
+  SYNC;
+  shared[ITEM] = own;
+  SYNC;
+  T total = 0;
+  for (int item = 0; item < GROUP; ++item) total += shared[item];
+  return total;
+}
+
+// Gram-Schmidt on each aggregate's part of the modes, by a group whose items share its rows. The triangular factors are
+// the coarse level's modes. A mode that depends on earlier ones becomes zero.
+#define FOR_MEMBERS(at) \
+  for (long k = ITEM, at; k < size && (at = ((long)(uint)members[offsets[a] + (uint)k / block] * block + (uint)k % block) * width, true); k += GROUP)
 KERNEL amg_orthogonalise(global const uint* offsets, global const ulong* members, long count, uint block, uint width,
                          global T* modes, global T* coarse_modes) {
-  FOR_EACH(a, count) for (uint c = 0; c < width; ++c) {
-    global T* const factors = coarse_modes + a * width * width + c;
-    T before = 0, after = 0;
-    FOR_MEMBERS(at) before += modes[at + c] * modes[at + c];
-    for (uint other = 0; other < width; ++other) {
+  local T shared[GROUP];
+  FOR_EACH_TILE(a, count) ROLLED for (uint c = 0; c < width; ++c) {
+    global T* const factors = coarse_modes + (c * count + a) * width;
+    const long size = (long)(offsets[a + 1] - offsets[a]) * block;
+    T removed = 0;
+    ROLLED for (uint other = 0; other <= c; ++other) {
       T overlap = 0;
-      if (other < c) FOR_MEMBERS(at) overlap += modes[at + other] * modes[at + c];
-      if (other < c) FOR_MEMBERS(at) modes[at + c] -= overlap * modes[at + other];
-      factors[other * width] = overlap;
+      FOR_MEMBERS(at) overlap += modes[at + other] * modes[at + c];
+      overlap = group_sum(overlap, shared);
+      const T norm = overlap > 16 * EPSILON * (overlap + removed) ? sqrt(overlap) : 0;
+      FOR_MEMBERS(at) modes[at + c] = other < c ? modes[at + c] - overlap * modes[at + other] : norm == 0 ? 0 : modes[at + c] / norm;
+      removed += overlap * overlap;
+      if (ITEM == 0) factors[other] = other < c ? overlap : norm;
     }
-    FOR_MEMBERS(at) after += modes[at + c] * modes[at + c];
-    const T norm = factors[c * width] = after > 16 * EPSILON * before ? sqrt(after) : 0;
-    FOR_MEMBERS(at) modes[at + c] = norm == 0 ? 0 : modes[at + c] / norm;
+    for (uint other = c + 1 + ITEM; other < width; other += GROUP) factors[other] = 0;
   }
 }
 
@@ -84,22 +111,22 @@ static long place_of(global const uint* p_columns, long begin, long end, uint wi
 // P = (I - weight A) times the modes, cut into aggregates. With one mode, what falls outside the pattern goes to the
 // row's own aggregate, so that the mode is interpolated as before; with more, such a row is not smoothed.
 KERNEL amg_smooth_modes(MATRIX, global const uint* owners, uint block, uint width, global const T* modes, T weight, PROLONGATOR) {
-  FOR_EACH(i, rows) {
-    const long begin = p_offsets[i], end = p_offsets[i + 1];
+  FOR_EACH(item, rows * width) {
+    const long i = width == 1 ? item : item / width, c = item - i * width, begin = p_offsets[i], end = p_offsets[i + 1];
     const uint own = owners[(uint)i / block];
     const long home = own == NONE ? end : place_of(p_columns, begin, end, width, own);
     bool is_whole = true;
-    for (long q = begin; q < end; ++q) p_values[q] = 0;
+    for (long q = begin + c; q < end; q += width) p_values[q] = 0;
     if (weight != 0) FOR_ROW(k, i) {
       const uint owner = owners[columns[k] / block];
       if (owner == NONE) continue;
       long place = place_of(p_columns, begin, end, width, owner);
       is_whole &= place < end || width == 1;
       if (place == end) place = home;
-      if (place < end) for (uint c = 0; c < width; ++c) p_values[place + c] -= weight * values[k] * modes[(long)columns[k] * width + c];
+      if (place < end) p_values[place + c] -= weight * values[k] * modes[(long)columns[k] * width + c];
     }
-    if (!is_whole) for (long q = begin; q < end; ++q) p_values[q] = 0;
-    if (home < end) for (uint c = 0; c < width; ++c) p_values[home + c] += modes[i * width + c];
+    if (!is_whole) for (long q = begin + c; q < end; q += width) p_values[q] = 0;
+    if (home < end) p_values[home + c] += modes[item];
   }
 }
 
@@ -129,7 +156,7 @@ KERNEL amg_interpolate_directly(MATRIX, global const uint* owners, global const 
 struct unknowns {
   std::size_t block = 1;  ///< Unknowns of a node.
   std::size_t width = 1;  ///< Near-null-space vectors.
-  mem_handle modes;       ///< Those vectors, row after row, unless they are the constants.
+  mem_handle modes;       ///< Those vectors, one after the other, unless they are the constants.
 };
 
 class interpolation {
@@ -138,12 +165,12 @@ class interpolation {
   interpolation(const csr_arrays& A, const unknowns& fine, const linalg::amg_tag& tag)
       : block_(static_cast<cl_uint>(fine.block)),
         width_(static_cast<cl_uint>(fine.width)),
+        threshold_(tag.get_strong_connection_threshold()),
         is_direct_(tag.is_classical()),
         is_plain_(!is_direct_ && tag.get_interpolation_method() == linalg::AMG_INTERPOLATION_METHOD_AGGREGATION) {
-    const double threshold = tag.get_strong_connection_threshold();
     const bool by_nodes = block_ > 1 || !fine.modes.empty();
     const coarsening chosen =
-        by_nodes ? coarsen(node_graph(A, block_), threshold * threshold, true) : coarsen(A, threshold, !is_direct_);
+        by_nodes ? coarsen(node_graph(A, block_), threshold_ * threshold_, true) : coarsen(A, threshold_, !is_direct_);
     owners_ = chosen.owners;
     const std::size_t coarse_rows = chosen.count * width_;
     if (coarse_rows == 0 || 10 * coarse_rows > 9 * A.rows) return;
@@ -153,18 +180,29 @@ class interpolation {
 
   bool coarsens() const { return pattern_.rows > 0; }
 
-  /// Gives up smoothing, and returns true, if A P has far more entries than on a mesh: on graphs of a small diameter,
-  /// the coarse levels would be nearly dense.
-  bool yields_to_fill(const csr_arrays& A, std::size_t entries_of_product) {
-    if (is_direct_ || is_plain_ || entries_of_product * block_ <= 2 * A.nnz * width_) return false;
-    is_plain_ = true;
-    find_pattern(A, {}, pattern_.cols);
-    return true;
+  /// Whether A P, or with `is_coarse` the coarse matrix, has far more entries than on a mesh. On graphs of a small
+  /// diameter the coarse levels would be nearly dense.
+  bool fills_in(const csr_arrays& A, std::size_t entries, bool is_coarse) const {
+    const double growth = static_cast<double>(width_) / block_;
+    return !is_plain_ && static_cast<double>(entries) > static_cast<double>(A.nnz) * growth * (is_coarse ? growth : 2);
   }
 
-  std::size_t bytes() const {
-    return pattern_.offsets.raw_size() + pattern_.columns.raw_size() + owners_.raw_size() + members_.raw_size() +
-           member_offsets_.raw_size();
+  /// Turns to plain aggregation, which adds no entries.
+  void make_plain(const csr_arrays& A) {
+    std::size_t coarse_rows = pattern_.cols;
+    if (is_direct_) {
+      const coarsening chosen = coarsen(A, threshold_, true);
+      owners_ = chosen.owners;
+      coarse_rows = chosen.count;
+    }
+    is_direct_ = false;
+    is_plain_ = true;
+    find_pattern(A, {}, coarse_rows);
+  }
+
+  void add_to(memory_tally& tally) const {
+    tally(pattern_);
+    for (const mem_handle* held : {&owners_, &members_, &member_offsets_}) tally(*held);
   }
 
   /// P for a scaled matrix with the constructor's pattern. `coarse` gets the next level's unknowns.
@@ -178,8 +216,9 @@ class interpolation {
     if (width_ > 1) {
       const std::size_t count = pattern_.cols / width_;
       coarse.modes = new_vector(A.type, pattern_.cols * width_, ctx).memory;
-      launch_for(A, interpolation_kernels, "amg_orthogonalise", count,
-                 {member_offsets_, members_, as_long(count), block_, width_, modes, coarse.modes});
+      launch(ctx, interpolation_kernels, "amg_orthogonalise", A.type,
+             device_specific::profile_of(ctx).groups_for(256 * count),
+             {member_offsets_, members_, as_long(count), block_, width_, modes, coarse.modes}, {0, 32});
     }
     csr_arrays P = pattern_;
     P.values = new_vector(A.type, P.nnz, ctx).memory;
@@ -187,10 +226,10 @@ class interpolation {
       launch_over_rows(A, interpolation_kernels, "amg_interpolate_directly",
                        {A.offsets, A.columns, A.values, rows, owners_, modes, P.offsets, P.columns, P.values});
     } else {
-      launch_over_rows(
-          A, interpolation_kernels, "amg_smooth_modes",
-          {A.offsets, A.columns, A.values, rows, owners_, block_, width_, modes,
-           number_argument(A.type, is_plain_ ? 0 : 1.5 / spectral_radius), P.offsets, P.columns, P.values});
+      launch_over_rows(A, interpolation_kernels, "amg_smooth_modes",
+                       {A.offsets, A.columns, A.values, rows, owners_, block_, width_, modes,
+                        number_argument(A.type, is_plain_ ? 0 : 1.5 / spectral_radius), P.offsets, P.columns, P.values},
+                       width_);
     }
     return P;
   }
@@ -224,6 +263,7 @@ class interpolation {
   }
 
   cl_uint block_, width_;
+  double threshold_;
   bool is_direct_, is_plain_;
   mem_handle owners_, member_offsets_, members_;
   csr_arrays pattern_;

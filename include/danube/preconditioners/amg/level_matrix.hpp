@@ -6,11 +6,13 @@
 #include <utility>
 
 #include "danube/preconditioners/amg/formulas.hpp"
+#include "danube/preconditioners/preconditioner_base.hpp"
 
 DANUBE_COLD_BEGIN
 namespace danube::detail::amg {
 
-// 2^shift items share a row. The same kernel serves every small level, so it is built once.
+// 2^shift items share a row. The same kernel serves every small level, so it is built once. Without `columns` the
+// matrix is dense.
 inline constexpr device_specific::program_source shared_row_product{R"cl(
 KERNEL amg_product(MATRIX, uint shift, T x_factor, global const WORK* x, T u_factor, global const WORK* u,
                    T v_factor, global const WORK* v, global WORK* y) {
@@ -19,7 +21,7 @@ KERNEL amg_product(MATRIX, uint shift, T x_factor, global const WORK* x, T u_fac
   FOR_EACH_TILE(tile, (rows + per_group - 1) / per_group) {
     const long i = tile * per_group + (ITEM >> shift);
     T total = 0;
-    if (i < rows) for (long k = (long)offsets[i] + lane, end = offsets[i + 1]; k < end; k += lanes) total += values[k] * x[columns[k]];
+    if (i < rows) for (long k = (long)offsets[i] + lane, end = offsets[i + 1]; k < end; k += lanes) total += values[k] * x[columns ? columns[k] : k + rows - end];
 #if !CPU_SHAPE
     SYNC;
     sums[ITEM] = total;
@@ -48,6 +50,10 @@ class packed_rows final : public scheduler::sparse_operand {
   }
   bool reads(const mem_handle& /*memory*/) const override { return false; }
 
+  void add_to(memory_tally& tally) const {
+    for (const scheduler::row_loop::parameter& given : loop_->parameters) tally(given.memory);
+  }
+
  private:
   std::shared_ptr<const scheduler::row_loop> loop_;
 };
@@ -57,22 +63,26 @@ class level_matrix {
   level_matrix() = default;
 
   /// Keeps the arrays as they are. Their values may be wider than the vectors.
-  explicit level_matrix(const csr_arrays& A) : arrays_(A), bytes_(A.bytes()) {}
+  explicit level_matrix(const csr_arrays& A) : arrays_(A) {}
 
-  /// Packs a matrix with enough rows to fill the device at one item for each.
-  static level_matrix fastest(const csr_arrays& A) {
+  /// Packs a matrix with enough rows to fill the device at one item for each. `earlier` is empty or has its pattern.
+  static level_matrix fastest(const csr_arrays& A, const level_matrix& earlier) {
     level_matrix made(A);
     if (A.rows < 512 * device_specific::profile_of(A.context()).compute_units) return made;
-    const auto loop = packed_for_solve(inspected_storage(A))->layout();
+    made.packer_ = earlier.packer_;
+    const auto loop = made.packer_.packed(A)->layout();
     made.packed_ = scheduler::make_attachment<packed_rows>(loop);
-    made.arrays_.offsets = made.arrays_.columns = made.arrays_.values = {};
-    if (loop->packed_bytes != 0) made.bytes_ = loop->packed_bytes;
+    if (loop->packed_bytes != 0) made.arrays_.offsets = made.arrays_.columns = made.arrays_.values = {};
     return made;
   }
 
   std::size_t rows() const { return arrays_.rows; }
   std::size_t entries() const { return arrays_.nnz; }
-  std::size_t bytes() const { return bytes_; }
+
+  void add_to(memory_tally& tally) const {
+    tally(arrays_);
+    if (packed_) packed_->add_to(tally);
+  }
 
   /// A x + u + v, in a new vector. All vectors start their buffers.
   view product(const term& x, const term& u = {}, const term& v = {}) const {
@@ -100,8 +110,8 @@ class level_matrix {
 
  private:
   csr_arrays arrays_;
-  std::shared_ptr<const scheduler::sparse_operand> packed_;
-  std::size_t bytes_ = 0;
+  std::shared_ptr<const packed_rows> packed_;
+  repeated_packer packer_;
 };
 
 }  // namespace danube::detail::amg

@@ -64,6 +64,10 @@ struct level_scales {
   double bound = 0;
 };
 
+[[noreturn]] inline void refuse_row_without_sum(cl_uint row) {
+  fail<std::invalid_argument>("the magnitudes in row $0 (counting from 0) have no finite sum", {row});
+}
+
 /// `restriction` is the one that made A, and empty for the finest level.
 inline level_scales find_scales(const csr_arrays& A, const csr_arrays& restriction, bool by_row_sums,
                                 element_type work) {
@@ -76,9 +80,7 @@ inline level_scales find_scales(const csr_arrays& A, const csr_arrays& restricti
          variant_for(work));
   const cl_uint* facts = counters.read();
   if (facts[0] != 0 && restriction.rows > 0) fail<std::overflow_error>("a coarse level of multigrid overflows");
-  if (facts[0] != 0) {
-    fail<std::invalid_argument>("the magnitudes in row $0 (counting from 0) have no finite sum", {~facts[0]});
-  }
+  if (facts[0] != 0) refuse_row_without_sum(~facts[0]);
   if (facts[1] != 0) nonzero_diagonal(A);
   float bound = 0;
   std::memcpy(&bound, facts + 2, sizeof bound);
