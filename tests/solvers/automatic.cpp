@@ -51,6 +51,7 @@ BOOST_AUTO_TEST_SUITE(automatic)
 BOOST_AUTO_TEST_CASE(the_first_choice_follows_the_matrix) {
   BOOST_TEST(methods_for(diffusion<double>(12)) == "cg+jacobi");
   BOOST_TEST(methods_for(diffusion<double>(12, 0, -1e-30)) == "cg+jacobi");
+  BOOST_TEST(methods_for(with_wind(0.5)) == "bicgstab+none");
   BOOST_TEST(methods_for(diffusion<double>(12, 2)) == "bicgstab+jacobi");
   BOOST_TEST(methods_for(helmholtz<double>(6, 6)) == "minres+jacobi");
   BOOST_TEST(methods_for(saddle_point<double>(12)) == "gmres+ilut");
@@ -65,20 +66,63 @@ BOOST_AUTO_TEST_CASE(complex_symmetry_is_told_from_hermitian) {
   BOOST_TEST(!facts_of(uploaded(helmholtz<complex>(6, {0, 0.1})).to_csr()).is_hermitian);
 }
 
-BOOST_AUTO_TEST_CASE(large_grids_get_multigrid) {
+BOOST_AUTO_TEST_CASE(deep_meshes_get_multigrid) {
   using namespace danube::detail;
-  matrix_facts facts = facts_of(uploaded(diffusion<double>(12)).to_csr());
-  BOOST_TEST(facts.bandwidth == 12U);
-  const auto start = [&](std::size_t rows, std::size_t bandwidth) {
-    facts.rows = facts.cols = rows;
-    facts.bandwidth = bandwidth;
+  host_matrix<double> A(3, 3);
+  A.rows = {{{0, 4}, {1, -1}}, {{0, -1}, {1, 2}, {2, -1}}, {{1, -1}, {2, 8}}};
+  matrix_facts facts = facts_of(uploaded(A).to_csr());
+  BOOST_TEST((facts.anchored_rows == 2 && facts.longest_row == 3));
+  BOOST_TEST((facts.heaviest_row == 1 && facts.diagonal_contrast == 4));
+  facts.is_on_cpu = false;
+  const auto start_for_cube = [&](std::size_t side) {
+    facts.rows = facts.cols = side * side * side;
+    facts.entries = 7 * facts.rows;
+    facts.anchored_rows = 6 * side * side;
     const auto ladder = ladder_for(facts);
     return text("$0 $1", {name_of(ladder[0].preconditioner), name_of(ladder[1].preconditioner)});
   };
-  BOOST_TEST(start(10000, 100) == "jacobi ilut");
-  BOOST_TEST(start(1000000, 10000) == "jacobi amg");
-  BOOST_TEST(start(1000000, 1000) == "amg ilut");
-  BOOST_TEST(start(8000000, 160000) == "amg ilut");
+  BOOST_TEST(start_for_cube(20) == "jacobi ilut");
+  BOOST_TEST(start_for_cube(50) == "jacobi amg");
+  BOOST_TEST(start_for_cube(100) == "amg ilut");
+  facts.longest_row = 5000;
+  BOOST_TEST(start_for_cube(100) == "jacobi amg");
+  facts.longest_row = 7;
+  for (const double weight : {0.995, 2.5}) {
+    facts.heaviest_row = weight;
+    BOOST_TEST(start_for_cube(100) == "jacobi amg");
+  }
+}
+
+BOOST_AUTO_TEST_CASE(multigrid_solves_a_long_chain_and_is_updated) {
+  constexpr unsigned size = 200000;
+  const auto chain = [](double weight) {
+    danube::host_csr<double> host{size, size, {0}, {}, {}};
+    for (unsigned i = 0; i < size; ++i) {
+      for (unsigned j = i == 0 ? 0 : i - 1; j <= i + 1 && j < size; ++j) {
+        host.columns.push_back(j);
+        host.values.push_back(j != i ? -weight : 2 * weight + (i % 1000 == 0 ? 1 : 0));
+      }
+      host.offsets.push_back(static_cast<unsigned>(host.values.size()));
+    }
+    danube::compressed_matrix<double> A;
+    A.set(host);
+    return A;
+  };
+  automatic_solver solver(chain(1));
+  const auto b = random_vector<double>(size);
+  for (const double weight : {1, 3}) {
+    solver.update(chain(weight));
+    const auto x = solver(b);
+    double squares = 0, b_squares = 0;
+    for (unsigned i = 0; i < size; ++i) {
+      const double beside = (i > 0 ? x[i - 1] : 0) + (i + 1 < size ? x[i + 1] : 0);
+      squares += std::pow(b[i] - weight * (2 * x[i] - beside) - (i % 1000 == 0 ? x[i] : 0), 2);
+      b_squares += b[i] * b[i];
+    }
+    BOOST_TEST(std::sqrt(squares / b_squares) < 1e-8);
+    BOOST_TEST(to_string(solver.report()) == "cg + amg, as the matrix is symmetric and looks definite");
+    BOOST_TEST(solver.report().iterations <= 30U);
+  }
 }
 
 BOOST_AUTO_TEST_CASE(hard_systems_are_solved) {
@@ -97,7 +141,7 @@ BOOST_AUTO_TEST_CASE(the_solver_remembers_what_worked) {
   solver.set_progress([](std::size_t iteration, double, void* last) { *static_cast<std::size_t*>(last) = iteration; },
                       &last_iteration);
   solver.keep_history();
-  BOOST_TEST(methods_for(solver, with_wind(300)).find("bicgstab+jacobi gmres+ilut") == 0U);
+  BOOST_TEST(methods_for(solver, with_wind(300)).find("bicgstab+none gmres+ilut") == 0U);
   BOOST_TEST(solver.history().size() == solver.report().iterations);
   BOOST_TEST(last_iteration == solver.report().iterations);
   BOOST_TEST(methods_for(solver, with_wind(300)) == "gmres+ilut");
@@ -130,7 +174,7 @@ BOOST_AUTO_TEST_CASE(limits_are_kept) {
   const auto b = in_range_of(A);
   BOOST_TEST(relative_residual(A, cramped.best_effort(b), b) < 1);
   BOOST_REQUIRE(cramped.report().attempts.size() == 3U);
-  BOOST_TEST(cramped.report().attempts[2].preconditioner == "jacobi");
+  BOOST_TEST(cramped.report().attempts[2].preconditioner == "none");
   BOOST_TEST(cramped.report().hit_memory_cap);
   BOOST_TEST(cramped.report().attempts[1].factor_entries * 12 <= 16000U);
   BOOST_CHECK_THROW(hurried(b), solve_failure);

@@ -50,16 +50,42 @@ struct rung {
 /// Below this many rows a factorisation is cheap, even a complete one.
 inline constexpr std::size_t large_system_rows = 20000;
 
-/// On a CPU the factorisations run as fast as the device, and have far fewer kernels to build.
-DANUBE_COLD bool suits_multigrid(const matrix_facts& A) {
-  if (A.is_complex || A.is_strongly_dominant || A.rows < (A.is_on_cpu ? 10 : 1) * large_system_rows) return false;
-  return A.is_hermitian ? A.looks_definite() : A.has_one_sign && A.is_dominant;
+/// About how many products with A a Krylov method needs without multigrid. Information crosses one layer of a mesh for
+/// each, so they go with its depth: the rows for each anchored one. Long rows reach half as far again. Dominance bounds
+/// the condition, by Gershgorin's theorem.
+DANUBE_COLD double expected_products(const matrix_facts& A) {
+  const double depth = static_cast<double>(A.rows) / (static_cast<double>(A.anchored_rows) + 1);
+  const double by_depth = (A.entries <= 8 * A.rows ? 22 : 15) * depth;
+  return A.heaviest_row < 1 ? std::fmin(by_depth, 9 / std::sqrt(1 - A.heaviest_row)) : by_depth;
 }
 
-/// Jacobi's iterations grow with the diameter of the graph, which is at least the rows over the bandwidth. Multigrid
-/// has a set-up to repay.
+/// How many such products take as long as multigrid with its set-up. On a GPU, launches make that more for a small
+/// matrix.
+DANUBE_COLD double products_to_repay_multigrid(const matrix_facts& A) {
+  const double products = A.is_on_cpu ? 400 : 170 + 230 / (1 + static_cast<double>(A.entries) / 3e6);
+  return A.is_hermitian ? products : 1.6 * products;
+}
+
+/// On a CPU the factorisations run as fast as the device, and have far fewer kernels to build.
+DANUBE_COLD bool suits_multigrid(const matrix_facts& A) {
+  if (A.is_complex || A.heaviest_row < 0.99 || A.rows < (A.is_on_cpu ? 10 : 1) * large_system_rows) return false;
+  return A.is_hermitian ? A.looks_definite() : A.has_one_sign && A.is_dominant();
+}
+
+/// Without their near-null-space vectors, multigrid gains little on systems such as elasticity, whose rows far outweigh
+/// their diagonal.
+DANUBE_COLD bool resembles_diffusion(const matrix_facts& A) { return A.heaviest_row <= 2; }
+
+/// Hubs make a graph shallow, however few of its rows are anchored.
 DANUBE_COLD bool starts_with_multigrid(const matrix_facts& A) {
-  return A.rows >= 2000000 || (A.rows >= 200000 && A.rows >= 150 * A.bandwidth);
+  const bool has_hubs = A.longest_row > 50 * (A.entries / A.rows);
+  return resembles_diffusion(A) && !has_hubs && expected_products(A) > products_to_repay_multigrid(A);
+}
+
+/// Jacobi costs CG and MINRES little, but BiCGStab a quarter more, which an even diagonal does not repay.
+DANUBE_COLD bool gains_from_jacobi(const matrix_facts& A) {
+  const bool is_even = !A.is_complex && A.has_one_sign && A.diagonal_contrast <= 2.5;
+  return A.has_full_diagonal && (A.is_hermitian || !is_even);
 }
 
 DANUBE_COLD sequence<rung> ladder_for(const matrix_facts& A) {
@@ -73,12 +99,14 @@ DANUBE_COLD sequence<rung> ladder_for(const matrix_facts& A) {
   const krylov_kind solver = A.looks_definite() ? krylov_kind::cg
                              : A.is_hermitian   ? krylov_kind::minres
                                                 : krylov_kind::bicgstab;
-  rung plain{solver, A.has_full_diagonal ? kind::jacobi : kind::none,
+  rung plain{solver, gains_from_jacobi(A) ? kind::jacobi : kind::none,
              1000 + static_cast<std::size_t>(3 * std::sqrt(static_cast<double>(A.rows)))};
   if (suits_multigrid(A)) {
-    if (!starts_with_multigrid(A)) ladder.push_back({solver, kind::jacobi, 600});
+    const auto round = static_cast<std::size_t>((A.is_hermitian ? 1.5 : 0.75) * products_to_repay_multigrid(A));
+    if (!starts_with_multigrid(A))
+      ladder.push_back({solver, plain.preconditioner, resembles_diffusion(A) ? round : plain.round});
     ladder.push_back({solver, kind::amg, 150});
-    if (!A.is_hermitian && starts_with_multigrid(A)) ladder.push_back(plain);
+    if (!A.is_hermitian) ladder.push_back(plain);
   } else if (is_large || A.has_full_diagonal || A.rows == 0) {
     ladder.push_back(plain);
   }
