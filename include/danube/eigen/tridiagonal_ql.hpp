@@ -128,6 +128,15 @@ void sort_eigenpairs(std::size_t size, Real* values, Columns& vectors) {
   }
 }
 
+/// How many leading entries of a user's off-diagonal mean nothing: one if it is as long as the diagonal.
+inline std::size_t unused_couplings(std::size_t size, std::size_t given) {
+  if (given != size && given + 1 != size) {
+    fail<std::invalid_argument>("a diagonal of size $0 needs an off-diagonal of that size or one less, not $1",
+                                {size, given});
+  }
+  return given == size && size > 0 ? 1 : 0;
+}
+
 /// Throws unless the `size` entries of the diagonal and the `size` - 1 beside it are finite.
 template <class Real>
 void require_finite_tridiagonal(std::size_t size, const Real* diagonal, const Real* off_diagonal) {

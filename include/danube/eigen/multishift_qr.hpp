@@ -1,0 +1,172 @@
+// The QR iteration on a large Hessenberg matrix, with chains of small bulges and aggressive early deflation (K. Braman,
+// R. Byers and R. Mathias, 2002). The host works on one window of the diagonal at a time, and the device applies the
+// window's transformation to all else.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <utility>
+#include <vector>
+
+#include "danube/eigen/hessenberg_reduction.hpp"
+#include "danube/eigen/host/francis.hpp"
+
+namespace danube::detail::spectral {
+
+template <class W>
+class multishift_qr {
+  using small = host::small_matrix<W>;
+
+ public:
+  /// H is a Hessenberg matrix with a norm near 1.
+  explicit multishift_qr(const similarity& A) : A_(A), values_(A.size()), end_(A.size()) {}
+
+  /// Returns the eigenvalues, a conjugate pair with its upper member first. If there is a Z, H becomes the Schur form
+  /// with them in this order.
+  DANUBE_COLD std::vector<host::complex> run() {
+    for (std::size_t in_vain = 0; end_ > 0;) {
+      const W spike = find_block();
+      const std::size_t top = end_ - window_size(), old_end = end_;
+      deflate(top, spike);
+      in_vain = end_ < old_end ? 0 : in_vain + 1;
+      if (in_vain > 300) host::fail_to_converge(end_ - first_);
+      // After a good harvest, another is likely without a sweep.
+      if (end_ - first_ <= whole_block || 6 * (old_end - end_) > old_end - top) continue;
+      const std::vector<host::shift_pair> shifts = choose_shifts(top, spike, in_vain);
+      for (std::size_t done = 0; done < shifts.size(); done += longest_chain) {
+        chase(shifts.data() + done, std::min(longest_chain, shifts.size() - done));
+      }
+    }
+    return values_;
+  }
+
+ private:
+  /// A block of up to so many rows is left to the host.
+  static constexpr std::size_t whole_block = 48;
+  static constexpr std::size_t longest_chain = 12;
+
+  std::size_t window_size() const {
+    const std::size_t rows = end_ - first_;
+    return rows <= whole_block ? rows : std::min(rows, std::clamp<std::size_t>(A_.size() / 16, 24, 128));
+  }
+
+  /// Sets `first_` to the start of the last block that does not split. Returns the entry to the left of its window.
+  DANUBE_COLD W find_block() {
+    const auto band = [this](std::ptrdiff_t k) {
+      const view open = A_.h(0, 0, end_, end_);
+      return small(open.mapped(diagonal_map(open.extent, k)));
+    };
+    const small below = band(-1), diagonal = band(0), above = band(1);
+    for (first_ = end_ - 1; first_ > 0; --first_) {
+      const std::size_t k = first_ - 1;
+      const double nearby =
+          (k > 0 ? host::rough_abs(below(k - 1, 0)) : 0) + (k + 2 < end_ ? host::rough_abs(below(k + 1, 0)) : 0);
+      if (host::two_by_two<W>{diagonal(k, 0), above(k, 0), below(k, 0), diagonal(k + 1, 0)}.splits(nearby, epsilon_)) {
+        if (below(k, 0) != W(0)) fill_with_zeros(A_.h(first_, k, 1, 1));
+        break;
+      }
+    }
+    const std::size_t top = end_ - window_size();
+    return top > first_ ? below(top - 1, 0) : W(0);
+  }
+
+  /// Brings the window from row `top` to Schur form, which spreads the entry to its left into a spike. Eigenvalues with
+  /// a negligible part of the spike are done; the others move up, and return to Hessenberg form.
+  void deflate(std::size_t top, W spike) {
+    const std::size_t size = end_ - top;
+    small T(A_.h(top, top, size, size)), U(size, size, 1);
+    host::reduce_to_schur(T, U);
+    std::size_t open = size;
+    for (std::size_t kept = 0; kept < open;) {
+      const std::size_t rows = host::block_before(T, open);
+      std::size_t at = open - rows;
+      const double tip = host::rough_abs(spike) * U.block(0, at, 1, rows).largest();
+      host::read_eigenvalues(T, at, open, &values_[top]);
+      const double magnitude = std::abs(values_[top + at]);
+      if (tip <= std::max(host::vanishing(epsilon_), epsilon_ * (magnitude > 0 ? magnitude : host::rough_abs(spike)))) {
+        if (rows == 2) host::settle_block(T, U, at);
+        open = at;
+        continue;
+      }
+      while (at > kept) {
+        const std::size_t before = host::block_before(T, at);
+        if (!host::exchange_blocks(T, U, at - before, before, rows)) break;
+        at -= before;
+      }
+      kept = at + rows;
+    }
+    host::read_eigenvalues(T, 0, size, &values_[top]);
+    if (open == size) return;
+
+    // Index 0 stands for the column of the spike.
+    small bordered(size + 1, size + 1), vectors(size, size + 1);
+    bordered.set_block(1, 1, T);
+    vectors.set_block(0, 1, U);
+    for (std::size_t i = 0; i < open; ++i) bordered(i + 1, 0) = spike * host::conj(U(0, i));
+    host::reduce_to_hessenberg(bordered, vectors, open + 1);
+    if (top > first_) bordered.block(1, 0, 1, 1).write_to(A_.h(top, top - 1, 1, 1));
+    store_window(top, bordered.block(1, 1, size, size), vectors.block(0, 1, size, size));
+    end_ = top + open;
+  }
+
+  /// The eigenvalues of the window that came nearest to deflating.
+  std::vector<host::shift_pair> choose_shifts(std::size_t top, W spike, std::size_t in_vain) const {
+    std::vector<host::shift_pair> shifts;
+    const host::complex* single = nullptr;
+    for (std::size_t i = top; i < end_ && 3 * shifts.size() < window_size(); ++i) {
+      if (in_vain % 6 == 5) {
+        const host::complex centre = is_complex_v<W> ? values_[i] : values_[i].real();
+        shifts.push_back(host::exceptional_shifts(centre, host::rough_abs(spike), in_vain + i));
+      } else if (!is_complex_v<W> && values_[i].imag() != 0) {
+        shifts.emplace_back(values_[i], values_[i + 1]);
+        ++i;
+      } else if (single != nullptr) {
+        shifts.emplace_back(*std::exchange(single, nullptr), values_[i]);
+      } else {
+        single = &values_[i];
+      }
+    }
+    return shifts;
+  }
+
+  /// Chases one bulge for each pair of shifts down the block, three rows apart.
+  void chase(const host::shift_pair* shifts, std::size_t count) {
+    std::vector<std::size_t> next(count, first_);
+    while (next.back() + 1 < end_) {
+      const std::size_t top = std::max(next.back(), first_ + 1) - 1, size = std::min(end_ - top, 6 * longest_chain + 4);
+      small H(A_.h(top, top, size, size)), U(size, size, 1);
+      std::size_t stop = top + size == end_ ? end_ - 1 : top + size - 3;
+      for (std::size_t bulge = 0; bulge < count; ++bulge) {
+        const std::size_t from = next[bulge] - top;
+        for (std::size_t& k = next[bulge]; k < stop; ++k) {
+          W v[3];
+          // Each bulge before this one has added two subdiagonals to U.
+          host::move_bulge(H, k - top, k == first_, size, shifts[bulge], v)
+              .apply_to_columns(U, k - top, from, std::min(size, k - top + 3 + 2 * bulge));
+        }
+        if (next[bulge] + 1 < end_) stop = std::max(next[bulge], first_ + 3) - 3;
+      }
+      store_window(top, H, U);
+    }
+  }
+
+  /// Writes the window from row `top` back, and applies its transformation to the rows and columns through it.
+  DANUBE_COLD void store_window(std::size_t top, const small& window, const small& transformation) const {
+    const std::size_t size = window.rows(), next = top + size;
+    window.write_to(A_.h(top, top, size, size));
+    const view U = transformation.beside(A_.both);
+    const bool whole = A_.rows_of_z() > 0;
+    const view above = whole ? A_.above(top, top, size) : A_.h(first_, top, top - first_, size);
+    const view right = A_.h(top, next, size, (whole ? A_.size() : end_) - next);
+    copy_entries(above, product_of(above, U));
+    copy_entries(right, product_of(adjoint(U), right));
+  }
+
+  const similarity& A_;
+  const double epsilon_ = epsilon_of(A_.both.type);
+  std::vector<host::complex> values_;
+  std::size_t first_ = 0, end_;  ///< The rows of the block in work. All later ones are done.
+};
+
+}  // namespace danube::detail::spectral
