@@ -108,7 +108,7 @@ double values_ratio(const Expected& expected, const Found& found, size_t size) {
 
 struct ratios {
   double residual, left_orthogonality, right_orthogonality;
-  double values;  ///< Between those with and without vectors, and the known ones.
+  double values;  ///< Against the known ones; at least the threshold if they differ without vectors.
   bool is_ordered;
 
   bool pass() const {
@@ -131,7 +131,7 @@ ratios ratios_of(example problem, const table<>& U, const std::vector<real_of<T>
   return {
       factorization_ratio<T>(table<T>(problem.A), product(product(U, diagonal(values, U.cols, V.cols)), adjoint(V))),
       orthogonality_ratio<T>(U), orthogonality_ratio<T>(V),
-      values_ratio<T>(values, values_alone, size) +
+      (values == values_alone ? 0 : threshold) +
           (problem.values.empty() ? 0 : values_ratio<T>(problem.values, values, size)),
       std::is_sorted(values.begin(), values.end(), order) &&
           std::is_sorted(values_alone.begin(), values_alone.end(), order)};

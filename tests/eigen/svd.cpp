@@ -51,7 +51,7 @@ BOOST_AUTO_TEST_CASE(a_diagonal_matrix_keeps_its_magnitudes) {
   matrix<double> U, V;
   BOOST_TEST(thin_svd(A, U, V) == sorted);
   BOOST_TEST(holds(A, product(product(on_host(U), diagonal(sorted, 6, 6)), adjoint(on_host(V)))));
-  BOOST_TEST(singular_values(A) == sorted, boost::test_tools::tolerance(1e-15) << boost::test_tools::per_element());
+  BOOST_TEST(singular_values(A) == sorted);
 }
 
 BOOST_AUTO_TEST_CASE(viennacls_form_leaves_the_diagonal_matrix) {
@@ -70,7 +70,7 @@ BOOST_AUTO_TEST_CASE(viennacls_form_leaves_the_diagonal_matrix) {
 BOOST_AUTO_TEST_CASE(operands_may_be_views_and_expressions_and_a_result) {
   const example problem{"", with_singular_values<double>(7, 3, {4, 2, 1}), {4, 2, 1}};
   matrix<double> A = on_device<double>(problem.A), large(6, 6);
-  const std::vector<double> alone = singular_values(trans(A + A) / 2);
+  const std::vector<double> alone = singular_values((A + A) / 2);
   const std::vector<double> values = thin_svd(A, A, project(large, range(1, 4), range(2, 5)));
   const table<> V = on_host(project(large, range(1, 4), range(2, 5)));
   const ratios found = ratios_of<double>(problem, on_host(A), values, V, alone, std::greater<>());

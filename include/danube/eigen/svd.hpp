@@ -6,7 +6,6 @@
 #include <utility>
 #include <vector>
 
-#include "danube/eigen/bisection.hpp"
 #include "danube/eigen/symmetric/condensed_form.hpp"
 #include "danube/eigen/symmetric/operands.hpp"
 #include "danube/factorizations/qr_steps.hpp"
@@ -36,15 +35,9 @@ DANUBE_COLD singular_triplets square_svd(scheduler::view& padded, std::size_t si
   const context ctx = padded.memory.context();
   const condensed_form form = condense(padded, size, false, has_vectors);
   padded = {};
-  if (!has_vectors) {
-    // The tridiagonal matrix with B's entries beside a diagonal of zeros has the eigenvalues -s and s.
-    bisect(allocate_zeros(real, scheduler::shape::of_vector(2 * size), ctx), form.interleaved, form.diagonal);
-    std::vector<double> values = scale.undone(form.diagonal);
-    for (double& value : values) value = value < 0 ? -value : 0;
-    return {std::move(values), {}, {}};
-  }
   const real_decomposition bidiagonal =
-      divide_and_conquer(read_reals(form.diagonal), read_reals(form.off_diagonal), true, real, ctx);
+      divide_and_conquer(form.diagonal, form.off_diagonal, true, real, ctx, has_vectors);
+  if (!has_vectors) return {scale.undone(bidiagonal.values), {}, {}};
   const scheduler::view left = reflected(bidiagonal.left, form.reflectors, form.left_taus, 0);
   const scheduler::view right = reflected(bidiagonal.right, form.reflectors.transposed(), form.right_taus, 1);
   return {scale.undone(bidiagonal.values), left, right};
@@ -53,8 +46,8 @@ DANUBE_COLD singular_triplets square_svd(scheduler::view& padded, std::size_t si
 /// Of a matrix with at least as many rows as columns. A tall one is first reduced to the R of its QR factorisation.
 DANUBE_COLD singular_triplets tall_svd(const scheduler::view& A, bool conjugates, singular_vectors wanted) {
   const std::size_t rows = A.extent.rows, cols = A.extent.cols;
-  const normalisation scale(leaf(A));
-  const scheduler::tree scaled = scale.applied(conjugates ? adjoint_of(leaf(A.transposed())) : leaf(A));
+  const normalisation scale("the singular value decomposition", A);
+  const scheduler::tree scaled = scale.applied(conjugates ? conjugate_of(leaf(A)) : leaf(A));
   scheduler::view padded = padded_square(A, cols);
   if (rows == cols) {
     assign_view(padded.block(0, 0, cols, cols), scaled);

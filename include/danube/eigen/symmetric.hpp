@@ -7,7 +7,6 @@
 #include <vector>
 
 #include "danube/dense/triangular_tags.hpp"
-#include "danube/eigen/bisection.hpp"
 #include "danube/eigen/symmetric/condensed_form.hpp"
 #include "danube/eigen/symmetric/operands.hpp"
 
@@ -25,11 +24,11 @@ DANUBE_COLD normalisation load_hermitian(const scheduler::view& target, const sc
       assign_view(diagonal_of(target), element_wise(op::real, real_type(A.type), leaf(diagonal_of(target))));
       if (read == matrix_part::upper) lower = element_wise(op::conj, A.type, lower);
     }
-    const normalisation scale(leaf(target));
+    const normalisation scale("the symmetric eigensolver", target);
     assign_view(target, scale.applied(lower));
     return scale;
   }
-  const normalisation scale(leaf(A));
+  const normalisation scale("the symmetric eigensolver", A);
   assign_view(target, scale.applied(leaf(A)));
   const double asymmetry =
       largest_magnitude(element_wise(op::subtract, A.type, leaf(target), adjoint_of(leaf(target))));
@@ -39,7 +38,7 @@ DANUBE_COLD normalisation load_hermitian(const scheduler::view& target, const sc
   }
   if (asymmetry > 0) {
     const scheduler::tree sum = element_wise(op::add, A.type, leaf(target), adjoint_of(leaf(target)));
-    assign_view(target, times(sum, 0.5));
+    assign_view(target, times_real(sum, 0.5));
   }
   return scale;
 }
@@ -62,13 +61,9 @@ DANUBE_COLD std::vector<double> hermitian_eigen(const scheduler::tree& matrix, m
   const normalisation scale = load_hermitian(padded.block(0, 0, size, size), A, read);
   const condensed_form form = condense(padded, size, true, vectors != nullptr);
   padded = {};
-  if (vectors == nullptr) {
-    bisect(form.diagonal, form.off_diagonal, form.diagonal);
-    return scale.undone(form.diagonal);
-  }
   const real_decomposition tridiagonal =
-      divide_and_conquer(read_reals(form.diagonal), read_reals(form.off_diagonal), false, real_type(A.type), ctx);
-  *vectors = reflected(tridiagonal.right, form.reflectors, form.left_taus, 1);
+      divide_and_conquer(form.diagonal, form.off_diagonal, false, real_type(A.type), ctx, vectors != nullptr);
+  if (vectors != nullptr) *vectors = reflected(tridiagonal.right, form.reflectors, form.left_taus, 1);
   return scale.undone(tridiagonal.values);
 }
 

@@ -6,8 +6,10 @@
 #include <cstdint>
 #include <stdexcept>
 #include <utility>
+#include <vector>
 
 #include "danube/dense/gemm.hpp"
+#include "danube/eigen/symmetric/divide_and_conquer.hpp"
 #include "danube/eigen/symmetric/reduction_step.hpp"
 #include "danube/expressions/evaluate.hpp"
 
@@ -15,8 +17,7 @@ namespace danube::detail {
 
 /// The matrix is Q T Q^H with T tridiagonal, or Q B P^H with B upper bidiagonal.
 struct condensed_form {
-  scheduler::view diagonal, off_diagonal;
-  scheduler::view interleaved;  ///< Of B alone: d_0, e_0, d_1 and so on.
+  std::vector<double> diagonal, off_diagonal;
   /// Both as in LAPACK. Q's reflectors are the columns below the condensed matrix, and P's the rows beside it, without
   /// conjugation. Empty unless they were asked for.
   scheduler::view reflectors, left_taus, right_taus;
@@ -150,17 +151,17 @@ DANUBE_OUTLINE condensed_form condense(const scheduler::view& matrix, std::size_
            variant);
     step.width = step.next_column + (is_hermitian ? 2 : 1);
   }
-  if (is_hermitian) {
-    form.diagonal = every(condensed, 2, 1, size);
-    form.off_diagonal = every(condensed, 2, 2, size - 1);
-    form.left_taus = every(taus, 1, 1, size - 1);
-  } else {
-    form.diagonal = every(condensed, 4, 2, size);
-    form.off_diagonal = every(condensed, 4, 4, size - 1);
-    form.interleaved = every(condensed, 2, 2, steps - 1);
-    form.left_taus = every(taus, 2, 1, size);
-    form.right_taus = every(taus, 2, 2, size - 1);
+  // The reflector of step t has its tau at t, and beta at 2 t; the first step has none.
+  const std::vector<double> numbers = read_reals(condensed);
+  const std::size_t row_steps = steps / size;
+  form.diagonal.resize(size);
+  form.off_diagonal.resize(size - 1);
+  for (std::size_t i = 0; i < size; ++i) {
+    form.diagonal[i] = numbers[row_steps * (2 * i + 1)];
+    if (i > 0) form.off_diagonal[i - 1] = numbers[row_steps * 2 * i];
   }
+  form.left_taus = every(taus, row_steps, 1, is_hermitian ? size - 1 : size);
+  if (!is_hermitian) form.right_taus = every(taus, 2, 2, size - 1);
   return form;
 }
 

@@ -14,34 +14,22 @@
 DANUBE_COLD_BEGIN
 namespace danube::detail {
 
-DANUBE_COLD double largest_magnitude(const scheduler::tree& A) {
-  const scheduler::tree largest = reduction(scheduler::op::max, real_type(A->type()), magnitudes(A));
-  return needs_double(A->type()) ? read_scalar<double>(largest) : read_scalar<float>(largest);
-}
-
-DANUBE_COLD scheduler::tree adjoint_of(const scheduler::tree& A) {
-  return transposed(is_complex(A->type()) ? element_wise(scheduler::op::conj, A->type(), A) : A);
-}
-
-DANUBE_COLD scheduler::tree times(const scheduler::tree& A, double factor) {
-  return combine(
-      scheduler::op::multiply, A->type(), A,
-      needs_double(A->type()) ? scheduler::constant(factor) : scheduler::constant(static_cast<float>(factor)));
+DANUBE_COLD scheduler::tree times_real(const scheduler::tree& A, double factor) {
+  return combine(scheduler::op::multiply, A->type(), A, real_constant(A->type(), factor));
 }
 
 /// The power of two that brings a matrix's largest entry near 1, so that no square of the algorithms overflows.
 class normalisation {
  public:
   /// Throws if an entry is not finite.
-  explicit normalisation(const scheduler::tree& A) : is_double_(needs_double(A->type())) {
-    const double largest = largest_magnitude(A);
-    if (!std::isfinite(largest)) fail<std::invalid_argument>("the matrix has an entry whose magnitude is not finite");
+  normalisation(const char* operation, const scheduler::view& A) : is_double_(needs_double(A.type)) {
+    const double largest = require_finite(operation, A);
     const int limit = is_double_ ? 1022 : 126;
     std::frexp(largest, &exponent_);
     exponent_ = exponent_ > limit ? limit : exponent_ < -limit ? -limit : exponent_;
   }
 
-  scheduler::tree applied(const scheduler::tree& A) const { return times(A, std::ldexp(1.0, -exponent_)); }
+  scheduler::tree applied(const scheduler::tree& A) const { return times_real(A, std::ldexp(1.0, -exponent_)); }
 
   /// The values of the matrix itself. Throws if the element type cannot hold one.
   std::vector<double> undone(const scheduler::view& scaled_values) const {

@@ -57,18 +57,16 @@ typedef struct {
 #define BATCH (GROUP == 1 ? 1 : 16)
 #define FOR_BATCHES(l, count) \
   ROLLED for (int batch = 0; batch < (count); batch += BATCH) UNROLL for (int l = batch; l < batch + BATCH; ++l)
-#define TERM(values, l, count, step) ((values)[min(l, (count) - 1) * (step)] * (REAL)(l < (count)))
+#define CLAMPED(values, l, count, step) (values)[min(l, (count) - 1) * (step)]
+#define TERM(values, l, count, step) (CLAMPED(values, l, count, step) * (REAL)(l < (count)))
 
 // The reflection I - tau v v^H, with v = e_p + scale x, which takes N to N - w v^H, or to N - w v^H - v w^H if that is
 // Hermitian. There w = tau N v - shift v.
 typedef struct { T tau, scale, pivot_w; REAL beta, shift, diagonal; } reflection;
 
-// The matrix has entries near 1. An x whose squares might underflow is far below its rounding errors, and is dropped.
-#if IS_DOUBLE
-#define NEGLIGIBLE_SQUARES 0x1p-800
-#else
-#define NEGLIGIBLE_SQUARES 0x1p-80f
-#endif
+// The matrix has entries near 1. An x far below their rounding errors is dropped: its squares might underflow, and
+// reflectors that are made of noise are often so alike that applying them in blocks costs orthogonality.
+#define NEGLIGIBLE_SQUARES (EPSILON * EPSILON * EPSILON)
 static reflection reflection_of(T alpha, REAL squares) {
   const bool is_negligible = squares + imaginary_part(alpha) * imaginary_part(alpha) < NEGLIGIBLE_SQUARES;
   const reflector made = make_reflector(is_negligible ? FROM_REAL(real_part(alpha)) : alpha, is_negligible ? 0 : squares, 1);
@@ -84,22 +82,24 @@ reflection finish_reflection(const reduction_step s, global const T* matrix, glo
   const T alpha = work[s.before.x + p], corner = matrix[p * (s.padded_size + 1L)];
   enum { SQUARES, CORNER, PRODUCT, FORM };  // x^H x, e_p^H N e_p, e_p^H N x and x^H N x
   T sums[4] = {(T)(0), (T)(0), (T)(0), (T)(0)};
-  for (int l = ITEM; l < PANEL; l += GROUP) {
-    const T left = work[s.left + l * s.padded_size + p], right = work[s.right + l * s.padded_size + p];
+  // Each sum begins at another item, so that their loads overlap.
+  for (int l = GROUP - 1 - ITEM; l < PANEL; l += GROUP) {
+    const int at = l * s.padded_size + p;
+    const T left = l < s.width ? work[s.left + at] : (T)(0), right = l < s.width ? work[s.right + at] : (T)(0);
     T own = 0, partner = 0;
     FOR_BATCHES(band, s.before.bands) {
       own += TERM(work + s.before.dots + (l ^ is_hermitian), band, s.before.bands, PANEL);
       partner += TERM(work + s.before.dots + l, band, s.before.bands, PANEL);
     }
     dots[l] = l < s.width ? own : (T)(0);
-    pivot_row[l] = l < s.width && !s.is_applied ? conjugated(right) : (T)(0);
+    pivot_row[l] = s.is_applied ? (T)(0) : conjugated(right);
     sums[CORNER] -= MULTIPLY(left, pivot_row[l]);
     sums[PRODUCT] -= MULTIPLY(left, dots[l]);
     sums[FORM] -= MULTIPLY(conjugated(partner), dots[l]);
   }
-  for (int k = (ITEM + GROUP / 2) % GROUP; k < s.before.terms; k += GROUP)
+  for (int k = (ITEM + GROUP / 4) % GROUP; k < s.before.terms; k += GROUP)
     sums[PRODUCT] += work[s.before.products + k * s.padded_size + p];
-  for (int k = GROUP - 1 - ITEM; k < s.before.bands + (is_hermitian ? s.before.tiles : 0); k += GROUP) {
+  for (int k = (ITEM + GROUP * 3 / 4) % GROUP; k < s.before.bands + (is_hermitian ? s.before.tiles : 0); k += GROUP) {
     const T total = work[s.before.totals + k];
     sums[SQUARES] += k < s.before.bands ? total : (T)(0);
     sums[FORM] += k < s.before.bands ? (T)(0) : total;
@@ -139,7 +139,17 @@ KERNEL condense_step(const reduction_step s, global const T* matrix, global T* w
   // The stretches of x that the group needs: at the tile's rows, at its columns, or at both.
   const int at_rows = s.kind == ROW ? 0 : rows;
   const int at_cols = s.kind == ROW || (is_hermitian && row_band != col_band) ? cols : 0;
+#define FOR_STRETCHES(slot, first) \
+  ROLLED for (int slot = ITEM * RUN, first; \
+              first = slot < at_rows ? first_row + slot : first_col + slot - at_rows, slot < at_rows + at_cols; \
+              slot += GROUP * RUN)
 
+  FOR_STRETCHES(slot, first) {
+    T sum[RUN];
+    FOR_RUN(k) sum[k] = 0;
+    FOR_BATCHES(l, s.before.terms) FOR_RUN(k) sum[k] += TERM(work + s.before.products + first + k, l, s.before.terms, n);
+    FOR_RUN(k) x[slot + k] = sum[k];
+  }
   const reflection h = finish_reflection(s, matrix, work, pivot_row, dots, room, totals);
   if (group == 0 && ITEM == 0) {
     taus[s.number] = h.tau;
@@ -148,18 +158,16 @@ KERNEL condense_step(const reduction_step s, global const T* matrix, global T* w
   }
 
   REAL squares = 0;
-  ROLLED for (int slot = ITEM * RUN; slot < at_rows + at_cols; slot += GROUP * RUN) {
-    const int first = slot < at_rows ? first_row + slot : first_col + slot - at_rows;
+  FOR_STRETCHES(slot, first) {
     T column[RUN], product[RUN], old_x[RUN];  // N e_p and N x
     FOR_RUN(k) {
       const long i = first + k;
       column[k] = s.kind == ROW ? conjugated(matrix[i * n + p]) : matrix[(long)p * n + i];
       old_x[k] = work[s.before.x + i];
-      product[k] = 0;
+      product[k] = x[slot + k];
     }
-    FOR_BATCHES(l, s.before.terms) FOR_RUN(k) product[k] += TERM(work + s.before.products + first + k, l, s.before.terms, n);
     FOR_BATCHES(l, s.width) FOR_RUN(k) {
-      const T left = -work[s.left + l * n + first + k];
+      const T left = -CLAMPED(work + s.left + first + k, l, s.width, n);
       column[k] = plus_product(column[k], left, pivot_row[l]);
       product[k] = plus_product(product[k], left, dots[l]);
     }

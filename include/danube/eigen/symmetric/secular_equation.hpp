@@ -16,23 +16,26 @@
 
 namespace danube::detail {
 
-/// The arrays of the kernels' workspace, each with one number for every row. The host fills the first three.
-inline constexpr std::size_t merge_arrays = 12;
+/// The arrays of the kernels' workspace, each with one number for every row. The host fills the first five.
+inline constexpr std::size_t merge_arrays = 15;
 
 inline constexpr device_specific::program_source secular_root_functions{R"cl(
 #define ARRAY(k) (work + (k) * (long)n)
 #define VALUE ARRAY(0)        // ascending within each block
 #define FIRST_TIE ARRAY(1)    // at the last row of a block: the factors of the two halves of z
 #define SECOND_TIE ARRAY(2)
-#define UNIT ARRAY(3)         // of the merge's poles
-#define POLE ARRAY(4)
-#define Z ARRAY(5)
-#define NEW_VALUE ARRAY(6)
-#define ORIGIN ARRAY(7)       // the pole nearest to a leader's root
-#define OFFSET ARRAY(8)       // from there to the root; 0 unless the entry leads
-#define EARLIER ARRAY(9)      // the sum of z^2 over the earlier entries with this pole
-#define WEIGHT ARRAY(10)      // and over all of them
-#define EXACT_Z ARRAY(11)
+#define FIRST_ROW ARRAY(3)    // of a block's right vectors
+#define LAST_ROW ARRAY(4)
+#define OUTER_ROW ARRAY(5)    // the first row of a merge's first block, and the last of its second
+#define UNIT ARRAY(6)         // of the merge's poles
+#define POLE ARRAY(7)
+#define Z ARRAY(8)
+#define NEW_VALUE ARRAY(9)
+#define ORIGIN ARRAY(10)      // the pole nearest to a leader's root
+#define OFFSET ARRAY(11)      // from there to the root; 0 unless the entry leads
+#define EARLIER ARRAY(12)     // the sum of z^2 over the earlier entries with this pole
+#define WEIGHT ARRAY(13)      // and over all of them
+#define EXACT_Z ARRAY(14)
 #define FAR 8                 // the pole of an entry with negligible z; roots are below 3
 
 #define MERGE_OF(i) \
@@ -81,10 +84,10 @@ static root_search advanced(root_search s, const T* sums, T gap) {
 )cl",
                                                                         &team_functions};
 
-// A block's vectors are the columns of its rows of an array, `step` apart. In the singular value problem every block
-// but the last has a row of zeros at its end, which the merge fills. Its first value is the 0 that belongs to that row.
+// In the singular value problem every block but the last has a row of zeros at its end, which the merge fills. The
+// block's first value is the 0 that belongs to that row.
 inline constexpr device_specific::program_source merge_kernels{R"cl(
-KERNEL merge_poles(global T* work, int n, int half_size, int is_singular, global const T* right, long step) {
+KERNEL merge_poles(global T* work, int n, int half_size, int is_singular) {
   FOR_EACH(i, n) {
     MERGE_OF(i);
     const T first_tie = FIRST_TIE[middle - 1], second_tie = SECOND_TIE[middle - 1];
@@ -93,11 +96,11 @@ KERNEL merge_poles(global T* work, int n, int half_size, int is_singular, global
                            fmax(fabs(VALUE[min(middle, end - 1)]), fabs(VALUE[end - 1])));
     const T size = fmax(fmax(tie, is_singular ? largest : sqrt(largest)), ldexp((T)1, IS_DOUBLE ? -480 : -50));
     const T z_unit = ldexp((T)1, ilogb(size) + 1), unit = is_singular ? z_unit : z_unit * z_unit;
-    const T unscaled = i < middle ? first_tie * right[(i - start) * step + middle - 1]
-                                  : second_tie * right[(i - middle) * step + middle];
+    const T unscaled = i < middle ? first_tie * LAST_ROW[i] : second_tie * FIRST_ROW[i];
     const T z = unscaled / z_unit, least = EPSILON / 4, grid = EPSILON / 32;
     const bool holds_row = is_singular && i == start && middle < end;
     const bool counts = fabs(z) * (is_singular ? 1 : tie / z_unit) > least;
+    OUTER_ROW[i] = i < middle ? FIRST_ROW[i] : LAST_ROW[i];
     UNIT[i] = unit;
     POLE[i] = counts || holds_row ? rint(VALUE[i] / unit / grid) * grid : FAR;
     Z[i] = counts ? z : holds_row ? copysign(least, z) : 0;
@@ -168,10 +171,10 @@ KERNEL merge_weights(global T* work, int n, int half_size, int is_singular) {
   }
 }
 
-// Writes the merge's own vectors, in the order of their values. `left` is used in the singular value problem only.
+// Writes the merge's own vectors, in the order of their values, as columns `step` apart. Either array may be null.
 KERNEL merge_vectors(global T* work, int n, int half_size, int is_singular, global T* right, global T* left, long step,
                      int descends) {
-  local T room[2 * GROUP];
+  local T room[4 * GROUP];
   FOR_EACH_TILE(i, n) {
     MERGE_OF(i);
     const T value = NEW_VALUE[i], pole = POLE[i], origin = ORIGIN[i], offset = OFFSET[i];
@@ -180,36 +183,31 @@ KERNEL merge_vectors(global T* work, int n, int half_size, int is_singular, glob
     T place = smaller;
     merge_team(&place, 1, BY_SUM, room);
     const int rank = descends ? end - start - 1 - (int)place : (int)place;
-    global T *const v = right + rank * step, *const u = left + rank * step;
     // The entries at the origin are about as large as z, so no square overflows.
-    const T v_scale = fabs(offset), u_scale = origin == 0 ? 1 : v_scale / origin;
-    T squares[2] = {0, 0};
-    if (offset != 0) {
-      FOR_MEMBERS(j, end) {
-        const T entry = EXACT_Z[j] / (DISTANCE(POLE[j], origin) - offset);
-        v[j] = entry * v_scale;
-        squares[0] += v[j] * v[j];
-        if (is_singular) {
-          u[j] = (j == start ? -1 : entry * POLE[j]) * u_scale;
-          squares[1] += u[j] * u[j];
-        }
-      }
-    } else {
-      const T z = Z[i], own = pole == FAR ? 1 : EARLIER[i];
-      FOR_MEMBERS(j, end) {
-        v[j] = j == i ? own : j < i && POLE[j] == pole ? -z * Z[j] : 0;
-        squares[0] += v[j] * v[j];
-        if (is_singular) {
-          u[j] = pole == 0 ? (T)(j == i) : v[j];
-          squares[1] += u[j] * u[j];
-        }
-      }
+    const T right_scale = fabs(offset), left_scale = origin == 0 ? 1 : right_scale / origin;
+    const T z = Z[i], own = pole == FAR ? 1 : EARLIER[i];
+#define OF_ROOT(j) (EXACT_Z[j] / (DISTANCE(POLE[j], origin) - offset))
+#define OF_KEPT(j) (j == i ? own : (j < i) & (POLE[j] == pole) ? -z * Z[j] : 0)
+#define RIGHT(j) (offset != 0 ? OF_ROOT(j) * right_scale : OF_KEPT(j))
+#define LEFT(j) (offset != 0 ? (j == start ? -1 : OF_ROOT(j) * POLE[j]) * left_scale : pole == 0 ? (T)(j == i) : OF_KEPT(j))
+    enum { RIGHT_SQUARES, LEFT_SQUARES, FIRST, LAST };
+    T sums[4] = {0, 0, 0, 0};
+    FOR_MEMBERS(j, end) {
+      const T v = RIGHT(j), u = LEFT(j), outer = OUTER_ROW[j] * v;
+      sums[RIGHT_SQUARES] += v * v;
+      sums[LEFT_SQUARES] += u * u;
+      sums[FIRST] += j < middle ? outer : 0;
+      sums[LAST] += j < middle ? 0 : outer;
     }
-    merge_team(squares, 2, BY_SUM, room);
-    const T v_length = sqrt(squares[0]), u_length = sqrt(squares[1]);
-    FOR_MEMBERS(j, end) v[j] /= v_length;
-    FOR_MEMBERS(j, is_singular ? end : start) u[j] /= u_length;
-    if (ITEM == 0) VALUE[start + rank] = is_singular ? fmax(value, 0) : value;
+    merge_team(sums, 4, BY_SUM, room);
+    const T right_factor = 1 / sqrt(sums[RIGHT_SQUARES]), left_factor = 1 / sqrt(sums[LEFT_SQUARES]);
+    FOR_MEMBERS(j, right ? end : start) right[rank * step + j] = RIGHT(j) * right_factor;
+    FOR_MEMBERS(j, left ? end : start) left[rank * step + j] = LEFT(j) * left_factor;
+    if (ITEM == 0) {
+      VALUE[start + rank] = is_singular ? fmax(value, 0) : value;
+      FIRST_ROW[start + rank] = sums[FIRST] * right_factor;
+      LAST_ROW[start + rank] = sums[LAST] * right_factor;
+    }
   }
 })cl",
                                                                &secular_root_functions};
