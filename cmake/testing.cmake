@@ -16,7 +16,7 @@ target_include_directories(danube_test_options INTERFACE ${PROJECT_SOURCE_DIR}/t
 function(danube_add_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "COMMAND;ENVIRONMENT")
   set(environment ${arg_ENVIRONMENT} DANUBE_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache/danube
-                  POCL_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache/pocl)
+                  POCL_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache/pocl DANUBE_PROFILE_DIR=)
   if(CMAKE_CXX_FLAGS MATCHES "sanitize=address")
     list(APPEND environment ASAN_OPTIONS=detect_leaks=0) # drivers and the context registry keep memory until exit
   endif()

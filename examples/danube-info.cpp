@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "danube/device_specific/templates/stored_profile.hpp"
 #include "danube/ocl/backend.hpp"
 #include "danube/version.hpp"
 
@@ -24,7 +25,9 @@ int main(int argc, char** argv) {
       const ocl::device& device = devices[i];
       std::cout << "Device " << i << (device == chosen ? " (default)" : "") << '\n'
                 << "  Platform:            " << ocl::platform(device.platform()).name() << '\n'
-                << (full ? device.full_info(2) : device.info(2)) << '\n';
+                << (full ? device.full_info(2) : device.info(2))
+                << "  Tuned profile:       " << danube::device_specific::stored_profile(device).describe_state()
+                << "\n\n";
     }
     const std::string cache = ocl::context().cache_path();
     std::cout << "Kernel cache: " << (cache.empty() ? "off" : cache) << '\n';

@@ -63,6 +63,7 @@ endif()
 if(TARGET CLI11::CLI11)
   danube_add_test(cli.danube_solve
                   COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/cli/danube_solve.sh $<TARGET_FILE:danube-solve>)
+  danube_add_test(cli.danube_tune COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/cli/danube_tune.sh $<TARGET_FILE:danube-tune>)
 endif()
 
 add_subdirectory(packaging)

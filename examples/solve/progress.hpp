@@ -1,31 +1,20 @@
-// A line of progress on standard error, if that is a terminal.
+// The progress of a solve, on the terminal's status line.
 #pragma once
-
-#include <unistd.h>
 
 #include <cstddef>
 #include <cstdio>
-#include <cstdlib>
-#include <string_view>
 
+#include "../common/status_line.hpp"
 #include "danube/tools/timer.hpp"
 
 namespace solve {
 
-/// Each message replaces the last, and the line is erased on destruction.
 class progress_line {
  public:
-  explicit progress_line(double tolerance) : tolerance_(tolerance) {
-    const char* terminal = std::getenv("TERM");
-    is_shown_ = isatty(STDERR_FILENO) != 0 && (terminal == nullptr || std::string_view(terminal) != "dumb");
-  }
-  progress_line(const progress_line&) = delete;
-  progress_line& operator=(const progress_line&) = delete;
-  ~progress_line() { show(""); }
+  explicit progress_line(double tolerance) : tolerance_(tolerance) {}
 
   void show(const char* message) {
-    // Wrapping is off meanwhile, so that a narrow terminal cuts the line instead of scrolling.
-    if (is_shown_) std::fprintf(stderr, "\r\033[K\033[?7l%s\033[?7h", message);
+    line_.show(message);
     since_shown_.start();
   }
 
@@ -41,7 +30,7 @@ class progress_line {
 
  private:
   double tolerance_;
-  bool is_shown_;
+  terminal::status_line line_;
   danube::tools::timer since_shown_;
 };
 

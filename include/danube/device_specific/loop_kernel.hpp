@@ -3,6 +3,7 @@
 
 #include "danube/device_specific/kernel_arguments.hpp"
 #include "danube/device_specific/loop_source.hpp"
+#include "danube/device_specific/templates/loop_parameters.hpp"
 #include "danube/scheduler/build.hpp"
 
 namespace danube::device_specific {
@@ -17,13 +18,13 @@ DANUBE_OUTLINE traversal loop_traversal(const kernel_plan& plan) {
   return {walk.along_rows, false, walk.size * walk.lines, 1};
 }
 
-/// How a loop is cut into tiles and dealt to groups. It depends on nothing but sizes, types and the device, so that
-/// sums are repeatable.
+/// How a loop is cut into tiles and dealt to groups. It depends on nothing but sizes, types, the device and its
+/// parameters, so that sums are repeatable.
 struct tiling {
   /// As many partial results as `backend::zeroed_scratch` holds.
   static constexpr std::size_t max_partials = 8000;
 
-  std::size_t lanes = 1, tiles = 0, groups = 1;
+  std::size_t group_size = 1, lanes = 1, tiles = 0, groups = 1;
   unsigned shift = 0;  ///< On a GPU, a tile is 2^shift entries along a line.
   dealing dealt = dealing::in_turns;
   std::size_t chunk = 1;
@@ -31,7 +32,8 @@ struct tiling {
   /// Whether the last group merges the partial results, rather than a second launch.
   bool takes_ticket = false;
 
-  DANUBE_OUTLINE tiling(const kernel_plan& plan, const traversal& walk, const profile& device) {
+  /// Sets the device's group size to that of the kernel's template.
+  DANUBE_OUTLINE tiling(const context& ctx, const kernel_plan& plan, const traversal& walk, profile& device) {
     bool has_product = false, crosses_lines = false;
     std::size_t loaded_bytes = 0;
     for (int i = 0; i < plan.used.count; ++i) {
@@ -43,14 +45,20 @@ struct tiling {
       crosses_lines = crosses_lines || (walk.line_step(at) != 0 && walk.line_step(at) < walk.step(at));
       if (step.code == scheduler::op::view) loaded_bytes += size_of(step.type);
     }
+    const expression_type kind = !plan.used.has_loop ? SCALAR_AXPY_TYPE
+                                 : has_epilogue      ? REDUCTION_TYPE
+                                 : walk.has_lines    ? MATRIX_AXPY_TYPE
+                                                     : VECTOR_AXPY_TYPE;
+    // A sparse layout is made for the built-in sizes.
+    const template_parameters given = has_product ? builtin_loop_parameters(device, kind) : loop_parameters(ctx, kind);
+    group_size = device.group_size = given.local_size_0;
     if (device.is_cpu()) {
-      cut_for_cpu(walk, device, has_product);
+      cut_for_cpu(walk, device, given, has_product);
     } else {
-      // Enough loads in flight to fill the memory bus, and no more, since each lane takes time to compile.
-      const std::size_t wanted_bytes = has_epilogue || walk.has_lines ? 64 : 16;
-      lanes =
-          has_product ? 1 : std::size_t{1} << covering_shift(wanted_bytes / (loaded_bytes > 0 ? loaded_bytes : 1), 4);
-      cut_for_gpu(walk, device, crosses_lines);
+      lanes = has_product
+                  ? 1
+                  : std::size_t{1} << covering_shift(given.depth / (loaded_bytes > 0 ? loaded_bytes : 1), given.tile_0);
+      cut_for_gpu(walk, device, given, crosses_lines);
     }
     takes_ticket = device.has_device_fence();
     const bool covers_tiles = groups >= tiles && !has_epilogue;
@@ -73,16 +81,17 @@ struct tiling {
     takes_ticket = takes_ticket && groups <= device.resident_groups() && groups <= max_partials;
   }
 
-  void cut_for_cpu(const traversal& walk, const profile& device, bool has_product) {
-    lanes = 128;
+  void cut_for_cpu(const traversal& walk, const profile& device, const template_parameters& given, bool has_product) {
+    lanes = given.tile_0;
     tiles = divide_up(walk.size, lanes) * divide_up(walk.lines, cpu_tile_lines);
     const std::size_t entries = walk.size * walk.lines;
-    groups = device.groups_for(has_product ? entries : entries / 4);
+    groups = entries / (has_product ? 4096 : 16384) + 1;
+    if (groups > device.compute_units * given.groups_per_unit) groups = device.compute_units * given.groups_per_unit;
     // Short chunks also keep the rounding error of long sums down.
     if (entries >> 17U > groups) groups = entries >> 17U;
   }
 
-  void cut_for_gpu(const traversal& walk, const profile& device, bool crosses_lines) {
+  void cut_for_gpu(const traversal& walk, const profile& device, const template_parameters& given, bool crosses_lines) {
     if (walk.has_lines) {
       const std::size_t widest = crosses_lines && walk.lines > 8 && device.group_size > 16 ? 16 : device.group_size;
       shift = covering_shift(walk.size, widest);
@@ -92,7 +101,7 @@ struct tiling {
       tiles = divide_up(walk.size, device.group_size * lanes);
     }
     // A group for each tile streams best, but a group that must hand on its totals should take many.
-    groups = has_epilogue ? device.resident_groups() / 2 : (std::size_t{1} << 31U) / device.group_size;
+    groups = has_epilogue ? device.compute_units * given.groups_per_unit : (std::size_t{1} << 31U) / device.group_size;
   }
 };
 
@@ -103,9 +112,8 @@ DANUBE_COLD backend::compiled_kernel* build_loop(const context& ctx, const kerne
   kernel_batch alone(ctx);
   kernel_batch& batch = notes != nullptr && notes->rehearsal != nullptr ? *notes->rehearsal : alone;
   if (!batch.has(arguments.key())) {
-    batch.add(
-        arguments.key(),
-        loop_source(ctx, plan, walk, batch.functions).write(ctx, arguments, cut.lanes, cut.has_epilogue, cut.dealt));
+    batch.add(arguments.key(), loop_source(ctx, plan, walk, batch.functions)
+                                   .write(ctx, arguments, cut.group_size, cut.lanes, cut.has_epilogue, cut.dealt));
   }
   alone.build();
   if (&batch == &alone) return backend::find_kernel(ctx, arguments.key());
@@ -114,12 +122,13 @@ DANUBE_COLD backend::compiled_kernel* build_loop(const context& ctx, const kerne
 }
 
 DANUBE_OUTLINE void run_loop(kernel_plan& plan, const context& ctx, recording* notes) {
-  const profile device = profile_of(ctx);
+  profile device = profile_of(ctx);
   const traversal walk = loop_traversal(plan);
-  const tiling cut(plan, walk, device);
+  const tiling cut(ctx, plan, walk, device);
   kernel_arguments arguments(
       plan, walk,
-      {'l', walk.has_lines, plan.used.has_loop, static_cast<char>(cut.lanes), static_cast<char>(cut.dealt)});
+      {'l', walk.has_lines, plan.used.has_loop, static_cast<char>(cut.lanes), static_cast<char>(cut.lanes >> 8U),
+       static_cast<char>(covering_shift(cut.group_size, cut.group_size)), static_cast<char>(cut.dealt)});
   arguments.add("long", "size", as_long(walk.size));
   const std::size_t tiles_at = arguments.add("long", "tiles", as_long(cut.tiles));
   if (walk.has_lines) {

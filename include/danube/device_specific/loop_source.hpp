@@ -22,6 +22,8 @@ enum class dealing : char {
 // An item takes LANES entries of a tile. On a GPU they lie a group apart, and are all loaded before any is used. On a
 // CPU they are neighbours in one loop that vectorises, each with running totals of its own.
 inline constexpr const char* lane_source = R"cl(
+#undef GROUP
+#define GROUP $5
 #define LANES $0
 #define HAS_LINES $1
 #if CPU_SHAPE
@@ -103,15 +105,15 @@ class loop_source {
       : plan_(plan), walk_(walk), values_(ctx, plan, walk, functions) {}
   ~loop_source() = default;
 
-  DANUBE_COLD std::string write(const context& ctx, const kernel_arguments& arguments, std::size_t lanes,
-                                bool has_epilogue, dealing tiles) {
+  DANUBE_COLD std::string write(const context& ctx, const kernel_arguments& arguments, std::size_t group_size,
+                                std::size_t lanes, bool has_epilogue, dealing tiles) {
     mark_needed();
     for (int value = 0; value < plan_.used.count; ++value) place(value);
     if (plan_.guard != kernel_plan::refused) detail::append(prologue_, "  if (v_$0 == 0) return;\n", {plan_.guard});
     std::string out;
-    detail::append(
-        out, lane_source,
-        {lanes, walk_.has_lines, cpu_tile_lines, static_cast<int>(tiles), has_few_pointers() ? "opaque" : ""});
+    detail::append(out, lane_source,
+                   {lanes, walk_.has_lines, cpu_tile_lines, static_cast<int>(tiles), has_few_pointers() ? "opaque" : "",
+                    group_size});
     if (has_epilogue) out += reductions_.definitions();
     out += arguments.opening("statements");
     if (local_bytes_ > 0) detail::append(out, "  local ulong2 staging[$0];\n", {divide_up(local_bytes_, 16)});

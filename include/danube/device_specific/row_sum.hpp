@@ -5,6 +5,7 @@
 #include <string>
 
 #include "danube/device_specific/planner.hpp"
+#include "danube/device_specific/templates/loop_parameters.hpp"
 #include "danube/device_specific/value_source.hpp"
 
 namespace danube::device_specific {
@@ -31,17 +32,19 @@ $1
     for (long row = top; row < min(top + tile_rows, rows); ++row) {
       T total = 0;
       long col = begin;
-      if (end - begin >= 32) {
-        T kept[32];
-        for (int lane = 0; lane < 32; ++lane) kept[lane] = 0;
-        for (; col + 32 <= end; col += 32) INDEPENDENT for (int lane = 0; lane < 32; ++lane) kept[lane] += ENTRY(row, col + lane);
-        for (int lane = 0; lane < 8; ++lane) total += (kept[lane] + kept[lane + 8]) + (kept[lane + 16] + kept[lane + 24]);
+      if (end - begin >= TILE) {
+        T kept[TILE];
+        for (int lane = 0; lane < TILE; ++lane) kept[lane] = 0;
+        for (; col + TILE <= end; col += TILE) INDEPENDENT for (int lane = 0; lane < TILE; ++lane) kept[lane] += ENTRY(row, col + lane);
+        for (int lane = 0; lane < TILE / 4; ++lane) {
+          total += (kept[lane] + kept[lane + TILE / 4]) + (kept[lane + TILE / 2] + kept[lane + 3 * TILE / 4]);
+        }
       }
       for (; col < end; ++col) total += ENTRY(row, col);
       result[row * result_step] = total;
     }
 #elif CPU_SHAPE
-    T kept[CPU_TILE_ROWS];
+    T kept[TILE];
     const int live = (int)min(rows - top, tile_rows);
     for (int lane = 0; lane < live; ++lane) kept[lane] = 0;
     long col = begin;
@@ -59,10 +62,10 @@ $1
     T total = 0;
     if (row < rows) {
       long col = begin + member;
-      for (; col + 7 * team < end; col += 8 * team) {
-        T entries[8];
-        UNROLL for (int k = 0; k < 8; ++k) entries[k] = ENTRY(row, col + k * team);
-        UNROLL for (int k = 0; k < 8; ++k) total += entries[k];
+      for (; col + (TILE - 1) * team < end; col += TILE * team) {
+        T entries[TILE];
+        UNROLL for (int k = 0; k < TILE; ++k) entries[k] = ENTRY(row, col + k * team);
+        UNROLL for (int k = 0; k < TILE; ++k) total += entries[k];
       }
       for (; col < end; col += team) total += ENTRY(row, col);
     }
@@ -87,19 +90,18 @@ class row_sum_kernels : public scheduler::computation {
   }
 
  private:
-  static constexpr std::size_t cpu_tile_rows = 512;
-
   struct row_tiling {
     unsigned shift = 0;
     std::size_t tile_rows = 1, parts = 1, span = 0;
   };
 
   // Few long rows are cut into parts, so that the whole device has work.
-  static row_tiling cut_rows(const scheduler::shape& extent, bool along_rows, const profile& device) {
+  static row_tiling cut_rows(const scheduler::shape& extent, bool along_rows, const profile& device,
+                             const template_parameters& given) {
     row_tiling cut;
     std::size_t team = 1;
     if (device.is_cpu()) {
-      cut.tile_rows = along_rows ? 8 : cpu_tile_rows;
+      cut.tile_rows = along_rows ? 8 : given.tile_0;
     } else if (along_rows) {
       cut.shift = covering_shift(extent.cols < 64 ? extent.cols / 2 : 32 + extent.cols / 32, device.group_size);
       team = std::size_t{1} << cut.shift;
@@ -111,7 +113,7 @@ class row_sum_kernels : public scheduler::computation {
       team = device.group_size / cut.tile_rows;
     }
     const std::size_t useful = extent.cols / (device.is_cpu() ? 1024 : 32 * team);
-    const std::size_t wanted = device.resident_groups() / divide_up(extent.rows, cut.tile_rows);
+    const std::size_t wanted = device.compute_units * given.groups_per_unit / divide_up(extent.rows, cut.tile_rows);
     cut.parts = useful < wanted ? useful : wanted;
     if (cut.parts < 3) cut.parts = 1;
     cut.span = divide_up(divide_up(extent.cols, cut.parts), 32 * team) * 32 * team;
@@ -119,7 +121,7 @@ class row_sum_kernels : public scheduler::computation {
   }
 
   DANUBE_COLD static std::string source(const context& ctx, const kernel_plan& plan, const traversal& walk, int root,
-                                        const kernel_arguments& arguments) {
+                                        const kernel_arguments& arguments, const template_parameters& given) {
     function_library functions;
     value_source values(ctx, plan, walk, functions);
     std::string prologue = values.pointers();
@@ -128,24 +130,30 @@ class row_sum_kernels : public scheduler::computation {
     }
     const std::string kernel =
         detail::text(row_sum_source, {arguments.opening("row_sums"), prologue, values.from_memory(root, "I")});
-    return detail::text(
-        "$0#define T $1\n#define ALONG_ROWS $2\n#define CPU_TILE_ROWS $3\n$4$5",
-        {prelude(ctx), opencl_name(plan.code[root].type), walk.along_rows, cpu_tile_rows, functions.source(), kernel});
+    return detail::text("$0#define T $1\n#define ALONG_ROWS $2\n#define TILE $3\n#undef GROUP\n#define GROUP $4\n$5$6",
+                        {prelude(ctx), opencl_name(plan.code[root].type), walk.along_rows, given.tile_0,
+                         given.local_size_0, functions.source(), kernel});
   }
 
   DANUBE_OUTLINE static void sum_rows(const scheduler::view& result, const scheduler::node& matrix) {
     const context ctx = result.memory.context();
-    const profile device = profile_of(ctx);
     const scheduler::shape& extent = matrix.extent();
     kernel_plan plan;
     const int root = plan.evaluate(matrix);
     const traversal walk = natural_traversal(plan, extent.rows, extent.cols);
-    const row_tiling cut = cut_rows(extent, walk.along_rows, device);
+    const template_parameters given =
+        loop_parameters(ctx, walk.along_rows ? ROW_WISE_REDUCTION_Tx_TYPE : ROW_WISE_REDUCTION_Nx_TYPE);
+    profile device = profile_of(ctx);
+    device.group_size = given.local_size_0;
+    const row_tiling cut = cut_rows(extent, walk.along_rows, device, given);
     const scheduler::view sums =
         cut.parts == 1 ? result
                        : allocate_view(result.type, scheduler::shape::of_matrix(extent.rows, cut.parts), ctx, true);
 
-    kernel_arguments arguments(plan, walk, {'r', walk.along_rows, static_cast<char>(root)});
+    kernel_arguments arguments(
+        plan, walk,
+        {'r', walk.along_rows, static_cast<char>(root), static_cast<char>(covering_shift(given.tile_0, given.tile_0)),
+         static_cast<char>(covering_shift(device.group_size, device.group_size))});
     arguments.add_buffer("global T*", "results", sums.memory);
     arguments.add("long", "result_offset", as_long(sums.at.offset));
     arguments.add("long", "result_step", as_long(sums.at.row_step));
@@ -157,7 +165,8 @@ class row_sum_kernels : public scheduler::computation {
     arguments.add("uint", "shift", cut.shift);
     backend::compiled_kernel* kernel = backend::find_kernel(ctx, arguments.key());
     if (kernel == nullptr) {
-      kernel = &backend::build_kernel(ctx, arguments.key(), source(ctx, plan, walk, root, arguments), "row_sums");
+      kernel =
+          &backend::build_kernel(ctx, arguments.key(), source(ctx, plan, walk, root, arguments, given), "row_sums");
     }
     const std::size_t tiles = divide_up(extent.rows, cut.tile_rows) * cut.parts;
     const std::size_t most = device.is_cpu() ? device.groups_for(extent.rows * extent.cols / 4) : std::size_t{1} << 20U;

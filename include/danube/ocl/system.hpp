@@ -55,37 +55,41 @@ class helper_thread {
   bool started_ = false;
 };
 
-/// The library's folder within the user's cache folder, ending in a slash; empty if the user has none.
-DANUBE_COLD std::string user_cache_folder() {
-#if defined(__APPLE__)
-  const char* pattern = "$0/Library/Caches/danube/";
-#else
-  const char* pattern = "$0/.cache/danube/";
-#endif
-  const char* base = std::getenv("XDG_CACHE_HOME");
-  if (base != nullptr && *base == '/') {
-    pattern = "$0/danube/";
-  } else {
-    base = std::getenv("HOME");
-  }
-  return base != nullptr && *base != '\0' ? danube::detail::text(pattern, {base}) : std::string();
+/// The library's folder within the one that `variable` names, or else within `usual` in the user's home. It ends in a
+/// slash, and is empty if the user has no home.
+DANUBE_COLD std::string user_folder(const char* variable, const char* usual) {
+  const char* base = std::getenv(variable);
+  if (base != nullptr && *base == '/') return danube::detail::text("$0/danube/", {base});
+  base = std::getenv("HOME");
+  return base != nullptr && *base != '\0' ? danube::detail::text("$0/$1/danube/", {base, usual}) : std::string();
 }
+
+#if defined(__APPLE__)
+inline std::string user_cache_folder() { return user_folder("XDG_CACHE_HOME", "Library/Caches"); }
+inline std::string user_settings_folder() { return user_folder("XDG_CONFIG_HOME", "Library/Application Support"); }
+#else
+inline std::string user_cache_folder() { return user_folder("XDG_CACHE_HOME", ".cache"); }
+inline std::string user_settings_folder() { return user_folder("XDG_CONFIG_HOME", ".config"); }
+#endif
 
 DANUBE_COLD_END
 
-/// The contents of a file; empty if it cannot be read. Not cold: unoptimised, `fread` warns under _FORTIFY_SOURCE.
-DANUBE_OUTLINE std::string read_file(const std::string& path) {
+/// The contents of a file, cut soon after `enough` bytes; empty if it cannot be read. Not cold: unoptimised, `fread`
+/// warns under _FORTIFY_SOURCE.
+DANUBE_OUTLINE std::string read_file(const std::string& path, std::size_t enough = std::string::npos) {
   std::string contents;
   if (std::FILE* file = std::fopen(path.c_str(), "rb")) {
     char block[16384];
-    while (const std::size_t count = std::fread(block, 1, sizeof block, file)) contents.append(block, count);
+    while (const std::size_t count = std::fread(block, 1, sizeof block, file)) {
+      if (contents.append(block, count).size() > enough) break;
+    }
     std::fclose(file);
   }
   return contents;
 }
 
-/// Writes a private file whole or not at all, creating its folders.
-DANUBE_COLD void replace_file(const std::string& path, const std::string& contents) {
+/// Writes a private file whole or not at all, creating its folders. Returns whether it did.
+DANUBE_COLD bool replace_file(const std::string& path, const std::string& contents) {
   std::string draft = danube::detail::text("$0.XXXXXX", {path});
   for (char* at = draft.data() + 1; *at != '\0'; ++at) {
     if (*at != '/') continue;
@@ -94,9 +98,11 @@ DANUBE_COLD void replace_file(const std::string& path, const std::string& conten
     *at = '/';
   }
   const int file = mkstemp(draft.data());
-  if (file < 0) return;
+  if (file < 0) return false;
   const bool whole = write(file, contents.data(), contents.size()) == static_cast<ssize_t>(contents.size());
-  if (close(file) != 0 || !whole || std::rename(draft.c_str(), path.c_str()) != 0) unlink(draft.c_str());
+  if (close(file) == 0 && whole && std::rename(draft.c_str(), path.c_str()) == 0) return true;
+  unlink(draft.c_str());
+  return false;
 }
 
 }  // namespace danube::ocl::detail

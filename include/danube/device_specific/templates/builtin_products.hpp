@@ -25,14 +25,15 @@ struct product_row {
 
 constexpr std::uint32_t bit(element_type type) { return 1U << static_cast<unsigned>(type); }
 inline constexpr std::uint32_t f32 = bit(element_type::f32), f64 = bit(element_type::f64), c32 = bit(element_type::c32),
-                               c64 = bit(element_type::c64), any_type = ~0U;
+                               c64 = bit(element_type::c64);
 inline constexpr std::uint32_t four_bytes = f32 | bit(element_type::i32) | bit(element_type::u32);
 inline constexpr cl_device_type any_device = ~cl_device_type{0};
 
 constexpr template_parameters tensor(std::uint32_t simd_width, std::uint32_t warps_0, std::uint32_t warps_1,
                                      std::uint32_t tile_0, std::uint32_t tile_1, std::uint32_t depth,
-                                     std::uint32_t stages, std::uint32_t tensor_depth = 4) {
-  return {simd_width, 8 * warps_0, 4 * warps_1, tile_0, tile_1, depth, FETCH_ASYNC, stages, tensor_depth, 2};
+                                     std::uint32_t stages, std::uint32_t tensor_depth = 8) {
+  return {simd_width, 8 * warps_0, 4 * warps_1, tile_0,       tile_1,
+          depth,      FETCH_ASYNC, stages,      tensor_depth, warps_0 * warps_1 > 4 ? 1U : 3U};
 }
 
 constexpr template_parameters staged(std::uint32_t simd_width, std::uint32_t size_0, std::uint32_t size_1,
@@ -44,15 +45,29 @@ constexpr template_parameters staged(std::uint32_t simd_width, std::uint32_t siz
 // clang-format off
 inline constexpr product_row product_rows[] = {
     {"NVIDIA H100", ocl::unknown, 0, any_device, f64,
-     {tensor(2, 2, 2, 8, 8, 16, 3), tensor(2, 2, 2, 4, 8, 16, 3), tensor(2, 2, 2, 2, 4, 32, 3), tensor(2, 4, 1, 2, 4, 32, 3), tensor(2, 1, 4, 2, 4, 32, 3)}},
+     {tensor(2, 2, 4, 8, 8, 16, 4), tensor(2, 2, 2, 4, 8, 16, 3), tensor(2, 2, 2, 2, 4, 32, 3),
+      tensor(2, 4, 1, 2, 8, 16, 3), tensor(2, 1, 4, 4, 4, 16, 3)}},
     {"NVIDIA H100", ocl::unknown, 0, any_device, f32,
-     {tensor(4, 2, 2, 8, 8, 32, 3), tensor(4, 2, 2, 4, 8, 32, 3), tensor(4, 2, 2, 2, 4, 32, 3), tensor(4, 4, 1, 2, 4, 32, 3), tensor(4, 1, 4, 2, 4, 32, 3)}},
+     {tensor(4, 2, 2, 4, 8, 32, 3), tensor(4, 2, 2, 4, 4, 32, 3), tensor(4, 2, 2, 2, 4, 32, 3),
+      tensor(4, 4, 1, 4, 4, 16, 3), tensor(4, 1, 4, 2, 8, 16, 3)}},
     {"NVIDIA H100", ocl::unknown, 0, any_device, c32 | c64,
-     {tensor(1, 2, 2, 4, 8, 8, 4), tensor(1, 2, 2, 4, 4, 16, 3), tensor(1, 2, 2, 2, 4, 16, 3), tensor(1, 4, 1, 2, 4, 16, 3), tensor(1, 1, 4, 2, 4, 16, 3)}},
+     {tensor(1, 2, 2, 4, 8, 8, 4, 4), tensor(1, 2, 2, 4, 4, 8, 4, 4), tensor(1, 2, 2, 2, 4, 16, 3),
+      tensor(1, 4, 1, 2, 4, 16, 3), tensor(1, 1, 4, 2, 4, 16, 3)}},
+    {nullptr, ocl::ampere, 0, any_device, f64,
+     {tensor(2, 2, 2, 4, 8, 16, 2, 4), tensor(2, 2, 2, 4, 8, 16, 2, 4), tensor(2, 2, 2, 2, 4, 16, 3, 4),
+      tensor(2, 4, 1, 2, 4, 16, 3, 4), tensor(2, 1, 4, 2, 4, 16, 3, 4)}},
+    {nullptr, ocl::unknown, ocl::nvidia_id, any_device, four_bytes,
+     {staged(4, 16, 8, 8, 16, 8), staged(4, 16, 8, 4, 8, 16), staged(2, 16, 8, 2, 4, 16),
+      staged(4, 32, 4, 4, 4, 16), staged(4, 4, 32, 4, 4, 16)}},
     {nullptr, ocl::unknown, 0, CL_DEVICE_TYPE_GPU, four_bytes,
-     {staged(4, 16, 16, 8, 8, 8), staged(4, 16, 16, 4, 4, 16), staged(2, 16, 16, 2, 2, 16), staged(2, 32, 8, 2, 2, 16), staged(2, 8, 32, 2, 2, 16)}},
-    {nullptr, ocl::unknown, 0, CL_DEVICE_TYPE_GPU, any_type,
-     {staged(1, 16, 16, 4, 4, 8), staged(1, 16, 16, 4, 4, 8), staged(1, 16, 16, 2, 2, 8), staged(1, 32, 8, 2, 2, 8), staged(1, 8, 32, 2, 2, 8)}},
+     {staged(4, 16, 16, 8, 8, 8), staged(4, 16, 16, 4, 4, 16), staged(2, 16, 16, 2, 2, 16),
+      staged(2, 32, 8, 2, 2, 16), staged(2, 8, 32, 2, 2, 16)}},
+    {nullptr, ocl::unknown, 0, CL_DEVICE_TYPE_GPU, c64,
+     {staged(1, 16, 8, 4, 4, 8), staged(1, 16, 8, 4, 4, 8), staged(1, 16, 8, 2, 2, 8),
+      staged(1, 32, 4, 2, 2, 8), staged(1, 4, 32, 2, 2, 8)}},
+    {nullptr, ocl::unknown, 0, CL_DEVICE_TYPE_GPU, ~c64,
+     {staged(1, 16, 16, 4, 4, 8), staged(1, 16, 16, 4, 4, 8), staged(1, 16, 16, 2, 2, 8),
+      staged(1, 32, 8, 2, 2, 8), staged(1, 8, 32, 2, 2, 8)}},
 };
 // clang-format on
 

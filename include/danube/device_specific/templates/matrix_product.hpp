@@ -158,8 +158,9 @@ class matrix_product {
     const ocl::device& device = context_.opencl_context().current_device();
     if (mine.device != device.id()) {
       mine.device = nullptr;
+      const stored_profile stored(device);
       for (std::size_t shape = 0; shape < product_shape_count; ++shape) {
-        mine.for_shape[shape] = product_parameters(device, kind_, type_, static_cast<product_shape>(shape));
+        mine.for_shape[shape] = parameters_for(device, stored, kind_, type_, static_cast<product_shape>(shape));
       }
       mine.device = device.id();
     }
@@ -173,13 +174,17 @@ class matrix_product {
     return batch_ * (is_half ? (down * across + diagonal) / 2 : down * across);
   }
 
-  // In multiply-adds of one compute unit. Fetching a line costs some, and so do a tile's ends and a second launch.
+  // In multiply-adds of one compute unit, as fitted on an H100. A term takes the longer of its arithmetic and its
+  // fetch. A tile's two ends count as further terms, the more the fewer groups are resident to hide them.
   double duration(const template_parameters& given, std::size_t parts) const {
+    const std::size_t area = given.rows() * given.cols(), lines = given.rows() + given.cols();
+    const std::size_t arithmetic = area + 3 * lines, fetch = lines * size_of(type_) * (is_complex(type_) ? 1 : 4);
     const std::size_t turns = divide_up(busy_tiles(given) * parts, device_.compute_units);
-    const std::size_t per_term = turns * (given.rows() * given.cols() + 12 * (given.rows() + given.cols())) + 1000;
-    const double merging =
-        8e5 + 100.0 * static_cast<double>(parts * p_.rows * p_.cols * batch_ / device_.compute_units);
-    return static_cast<double>(per_term) * static_cast<double>(p_.depth / parts + 32) + (parts > 1 ? merging : 0);
+    const std::size_t per_term = turns * (arithmetic > fetch ? arithmetic : fetch) + 1000;
+    const std::size_t merging =
+        parts == 1 ? 0 : 800000 + 100 * parts * p_.rows * p_.cols * batch_ / device_.compute_units;
+    const std::size_t terms = p_.depth / parts + 40 + area / 200;
+    return static_cast<double>(per_term) * static_cast<double>(terms) + static_cast<double>(merging);
   }
 
   // Few deep tiles are cut along their sums, so that the whole device has work.

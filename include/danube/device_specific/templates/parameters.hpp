@@ -60,11 +60,11 @@ struct template_parameters {
   std::uint32_t simd_width = 1;  ///< The entries in one load; on a CPU, the real numbers in one register.
   std::uint32_t local_size_0 = 1, local_size_1 = 1;
   std::uint32_t tile_0 = 1, tile_1 = 1;
-  std::uint32_t depth = 1;  ///< The terms of a product's sums that are fetched at a time.
+  std::uint32_t depth = 1;  ///< What is fetched at a time: the terms of a product's sums, the bytes of a loop's item.
   fetching_policy_type fetching_policy = FETCH_FROM_GLOBAL;
   std::uint32_t stages = 1;           ///< The fetches that local memory holds at once.
   std::uint32_t tensor_depth = 0;     ///< The terms in one instruction of the fp64 tensor cores, or 0 for none.
-  std::uint32_t groups_per_unit = 1;  ///< The groups that a sum is cut into, for each compute unit.
+  std::uint32_t groups_per_unit = 1;  ///< The groups that a sum, or a CPU's work, is cut into for each compute unit.
 
   std::size_t group_size() const { return std::size_t{local_size_0} * local_size_1; }
   std::size_t rows() const { return std::size_t{local_size_0} * tile_0; }

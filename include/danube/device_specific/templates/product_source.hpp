@@ -57,6 +57,8 @@ static task task_of(const problem p, uint tile) {
 // Fetches run STAGES - 1 ahead of the arithmetic, and an item loads its next terms while it multiplies the last. The
 // tensor cores work in double whatever the element type; a warp of theirs is 8 by 4 items.
 inline constexpr program_source gpu_product_source{R"cl(
+#undef ITEM
+#define ITEM ((int)(get_local_id(0) % GROUP))  // tells the compiler its range
 #define a_LINES (SIZE_0 * TILE_0)
 #define b_LINES (SIZE_1 * TILE_1)
 #if TENSOR
@@ -67,7 +69,8 @@ inline constexpr program_source gpu_product_source{R"cl(
 #define a_HELD TILE_0
 #define b_HELD (TILE_1 / 2)
 #define FIRST_COL (ITEM / 32 / (SIZE_0 / 8) * 4 * TILE_1)
-#define a_LINE(i) (ITEM / 32 % (SIZE_0 / 8) * 8 * TILE_0 + ITEM % 32 / 4 + 8 * (i))
+#define a_FURTHER(i) (8 * (i))
+#define a_LINE(i) (ITEM / 32 % (SIZE_0 / 8) * 8 * TILE_0 + ITEM % 32 / 4 + a_FURTHER(i))
 #define b_LINE(j) (FIRST_COL + ITEM % 32 / 4 + 8 * (j))
 #define COL(j) (FIRST_COL + ITEM % 4 * 2 + (j) / 2 * 8 + (j) % 2)
 #define FOUR_SUMS(s) "+d"(s[i][2 * j]), "+d"(s[i][2 * j + 1]), "+d"(s[i + 1][2 * j]), "+d"(s[i + 1][2 * j + 1])
@@ -94,7 +97,8 @@ inline constexpr program_source gpu_product_source{R"cl(
 #define TERM(n) 0
 #define a_HELD TILE_0
 #define b_HELD TILE_1
-#define a_LINE(i) (((i) / SIMD * SIZE_0 + ITEM % SIZE_0) * SIMD + (i) % SIMD)
+#define a_FURTHER(i) ((i) / SIMD * SIZE_0 * SIMD + (i) % SIMD)
+#define a_LINE(i) (ITEM % SIZE_0 * SIMD + a_FURTHER(i))
 #define b_LINE(j) (((j) / SIMD * SIZE_1 + ITEM / SIZE_0) * SIMD + (j) % SIMD)
 #define COL b_LINE
 #define UPDATE(s, x, y) UNROLL for (int j = 0; j < TILE_1; ++j) UNROLL for (int i = 0; i < TILE_0; ++i) \
@@ -102,7 +106,7 @@ inline constexpr program_source gpu_product_source{R"cl(
 #endif
 #define STEPS (DEPTH / STEP)
 
-// In local memory, padding keeps the items of a warp in different banks.
+// In local memory, padding keeps the items of a warp in different banks. With less alignment, copies split their reads.
 #define KEEPS_ORDER(X) (X##_DEEP && TENSOR)
 #define PLACE(X, line, k) (KEEPS_ORDER(X) ? (line) * X##_PITCH + (k) : (k) * X##_PITCH + (line))
 #define AREA(X) (X##_PITCH * (KEEPS_ORDER(X) ? X##_LINES : DEPTH))
@@ -130,7 +134,7 @@ typedef struct __attribute__((aligned(WIDTH(b) * sizeof(T)))) { T entry[WIDTH(b)
   ? X##_from[AT(X, line, k + (step == STEPS - 1) * DEPTH)] : (T)(0))
 #else
 #define DECLARE(X, memory) \
-  local T X##_staged[STAGES * AREA(X)] __attribute__((aligned(16))); \
+  local T X##_staged[STAGES * AREA(X)] __attribute__((aligned(128))); \
   X##_packet X##_passing[PASSES(X)]; \
   global const T* X##_from = memory + mine.X + AT(X, MY_LINE(X, 0), MY_TERM(X, 0));
 #define READ(X, line, k) X##_staged[stage * AREA(X) + PLACE(X, line, k)]
@@ -139,9 +143,8 @@ typedef struct __attribute__((aligned(WIDTH(b) * sizeof(T)))) { T entry[WIDTH(b)
 #if FETCH == 2
 #define COPY(X, stage) EACH_PASS(X) { \
   const uint target = (uint)(ulong)TARGET(X, stage), bytes = EXISTS(X) ? sizeof(X##_packet) : 0; \
-  if (sizeof(X##_packet) == 16) asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" :: "r"(target), "l"(SOURCE(X)), "r"(bytes) : "memory"); \
-  else if (sizeof(X##_packet) == 8) asm volatile("cp.async.ca.shared.global [%0], [%1], 8, %2;" :: "r"(target), "l"(SOURCE(X)), "r"(bytes) : "memory"); \
-  else asm volatile("cp.async.ca.shared.global [%0], [%1], 4, %2;" :: "r"(target), "l"(SOURCE(X)), "r"(bytes) : "memory"); \
+  asm volatile("cp.async.ca.shared.global [%0], [%1], %2, %3;" \
+               :: "r"(target), "l"(SOURCE(X)), "n"(sizeof(X##_packet)), "r"(bytes) : "memory"); \
 }
 #define COMMIT asm volatile("cp.async.commit_group;" ::: "memory")
 #define AWAIT(stage) asm volatile("cp.async.wait_group %0;" :: "n"(STAGES - 2) : "memory"); SYNC
@@ -233,12 +236,19 @@ KERNEL matrix_product(OPERANDS) {
 #else
   EACH_SUM results[i][j] = scaled(p.alpha.value, (T)sums[0][i][j]);
 #endif
-  if (p.has_addend) {
-    EACH_SUM results[i][j] += scaled(p.beta.value, D[mine.d + AT(d, min(a_LINE(i), a_lines - 1), min(COL(j), b_lines - 1))]);
-  }
+  C += mine.c, D += mine.d;
   const int diagonal = (int)clamp(mine.left - mine.top, -0x10000l, 0x10000l);
+  if (TILE_0 * TILE_1 > 4 && a_lines == a_LINES && b_lines == b_LINES && p.c.line_step == 1 && p.d.line_step == 1 &&
+      IS_WANTED(0, b_LINES - 1 + diagonal) && IS_WANTED(a_LINES - 1, diagonal)) {
+    if (p.has_addend) EACH_SUM results[i][j] += scaled(p.beta.value, (D + a_LINE(0) + COL(j) * p.d.step)[a_FURTHER(i)]);
+    EACH_SUM (C + a_LINE(0) + COL(j) * p.c.step)[a_FURTHER(i)] = results[i][j];
+    return;
+  }
+  if (p.has_addend) {
+    EACH_SUM results[i][j] += scaled(p.beta.value, D[AT(d, min(a_LINE(i), a_lines - 1), min(COL(j), b_lines - 1))]);
+  }
   EACH_SUM if (a_LINE(i) < a_lines && COL(j) < b_lines && IS_WANTED(a_LINE(i), COL(j) + diagonal)) {
-    C[mine.c + AT(c, a_LINE(i), COL(j))] = results[i][j];
+    C[AT(c, a_LINE(i), COL(j))] = results[i][j];
   }
 }
 )cl",

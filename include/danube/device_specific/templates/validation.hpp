@@ -92,18 +92,6 @@ inline const char* for_gpu_products(const profile& device, expression_type kind,
   return for_fetches(device, kind, type, given);
 }
 
-inline const char* for_loops(const profile& device, const template_parameters& given) {
-  if (given.simd_width != 1) return "unsupported SIMD width: this template leaves vectors to the compiler";
-  if (given.fetching_policy != FETCH_FROM_GLOBAL || given.tensor_depth != 0) return "unsupported fetching policy";
-  if (given.local_size_1 != 1 || given.tile_1 != 1) return "this template has one dimension";
-  if (!is_power_of_two(given.local_size_0) || !is_power_of_two(given.tile_0)) {
-    return "local_size_0 and tile_0 are not both powers of two";
-  }
-  if (device.is_cpu()) return given.tile_0 < 8 || given.tile_0 > 512 ? "tile_0 on a CPU is 8 to 512" : nullptr;
-  if (given.tile_0 > 16) return "tile_0 on a GPU is 1 to 16";
-  return 132 * given.group_size() > device.local_bytes ? "the group needs more local memory than there is" : nullptr;
-}
-
 inline const char* for_groups(const ocl::device& device, const profile& shape, const template_parameters& given) {
   std::size_t sides[16] = {};
   ocl::check(clGetDeviceInfo(device.id(), CL_DEVICE_MAX_WORK_ITEM_SIZES, sizeof sides, sides, nullptr),
@@ -118,21 +106,47 @@ inline const char* for_groups(const ocl::device& device, const profile& shape, c
   return has_warps && given.group_size() % 32 != 0 ? "the work-group size is no multiple of the warp" : nullptr;
 }
 
+inline const char* for_sizes(const template_parameters& given) {
+  for (const std::uint32_t size : {given.local_size_0, given.local_size_1, given.tile_0, given.tile_1, given.depth,
+                                   given.stages, given.groups_per_unit}) {
+    if (size == 0 || size > 1U << 16U) return "a size is not between 1 and 65536";
+  }
+  if (given.groups_per_unit > 64) return "there are over 64 groups for each compute unit";
+  return is_power_of_two(given.simd_width) ? nullptr : "unsupported SIMD width: it is no power of two";
+}
+
+inline const char* for_loops(const ocl::device& device, const profile& shape, const template_parameters& given) {
+  if (const char* reason = for_sizes(given)) return reason;
+  if (const char* reason = for_groups(device, shape, given)) return reason;
+  if (given.simd_width != 1) return "unsupported SIMD width: this template leaves vectors to the compiler";
+  if (given.fetching_policy != FETCH_FROM_GLOBAL || given.tensor_depth != 0) return "unsupported fetching policy";
+  if (given.local_size_1 != 1 || given.tile_1 != 1) return "this template has one dimension";
+  if (!is_power_of_two(given.local_size_0) || !is_power_of_two(given.tile_0)) {
+    return "local_size_0 and tile_0 are not both powers of two";
+  }
+  if (shape.is_cpu()) return given.tile_0 < 8 || given.tile_0 > 512 ? "tile_0 on a CPU is 8 to 512" : nullptr;
+  if (given.tile_0 > 16) return "tile_0 on a GPU is 1 to 16";
+  if (132 * given.group_size() > shape.local_bytes) return "the group needs more local memory than there is";
+  // How large a group can be depends on the expression's registers.
+  return given.group_size() > 256 && shape.nvidia_capability == 0 ? "the work-group size is beyond 256" : nullptr;
+}
+
+inline const char* for_products(const ocl::device& device, const profile& shape, expression_type kind,
+                                element_type type, const template_parameters& given) {
+  if (const char* reason = for_sizes(given)) return reason;
+  if (shape.is_cpu()) return for_cpu_products(type, given);
+  if (const char* reason = for_groups(device, shape, given)) return reason;
+  return for_gpu_products(shape, kind, type, given);
+}
+
 }  // namespace rules
 
 /// Why the template cannot run with the parameters on a device of the given profile; null if it can.
 inline const char* reason_to_refuse(const ocl::device& device, const profile& shape, expression_type kind,
                                     element_type type, const template_parameters& given) {
   if (static_cast<unsigned>(kind) >= INVALID_EXPRESSION_TYPE) return "there is no such template";
-  for (const std::uint32_t size : {given.local_size_0, given.local_size_1, given.tile_0, given.tile_1, given.depth,
-                                   given.stages, given.groups_per_unit}) {
-    if (size == 0 || size > 1U << 16U) return "a size is not between 1 and 65536";
-  }
-  if (given.groups_per_unit > 64) return "there are over 64 groups for each compute unit";
-  if (!rules::is_power_of_two(given.simd_width)) return "unsupported SIMD width: it is no power of two";
-  if (shape.is_cpu() && is_matrix_product(kind)) return rules::for_cpu_products(type, given);
-  if (const char* reason = rules::for_groups(device, shape, given)) return reason;
-  return is_matrix_product(kind) ? rules::for_gpu_products(shape, kind, type, given) : rules::for_loops(shape, given);
+  return is_matrix_product(kind) ? rules::for_products(device, shape, kind, type, given)
+                                 : rules::for_loops(device, shape, given);
 }
 
 /// Why the template cannot run with the parameters on the device; null if it can.
