@@ -10,6 +10,16 @@ foreach(source IN LISTS programs)
   danube_add_executable(bench_${stem} ${source} LINK danube::viennacl $<TARGET_NAME_IF_EXISTS:CLI11::CLI11>)
 endforeach()
 
+add_library(bench_problems OBJECT problems/matrices.cpp)
+add_library(bench_device OBJECT harness/device.cpp)
+target_link_libraries(bench_problems PRIVATE danube_warnings)
+target_link_libraries(bench_device PRIVATE danube_warnings OpenCL::OpenCL)
+target_link_libraries(bench_preconditioners PRIVATE bench_problems)
+
+add_subdirectory(dense)
+add_subdirectory(fft)
+add_subdirectory(interop)
+
 find_package(Eigen3 3.4 CONFIG QUIET)
 if(TARGET Eigen3::Eigen)
   danube_add_executable(bench_iteration_counts counts/iteration_counts.cpp LINK danube::danube Eigen3::Eigen)
@@ -20,8 +30,10 @@ if(NOT TARGET CLI11::CLI11)
   return()
 endif()
 
-file(GLOB harness CONFIGURE_DEPENDS harness/*.cpp problems/*.cpp)
-danube_add_executable(danube-bench ${harness} LINK CLI11::CLI11 OpenCL::OpenCL Threads::Threads ${CMAKE_DL_LIBS})
+file(GLOB harness CONFIGURE_DEPENDS harness/*.cpp)
+list(FILTER harness EXCLUDE REGEX "/device\\.cpp$")
+danube_add_executable(danube-bench ${harness}
+                      LINK bench_problems bench_device CLI11::CLI11 OpenCL::OpenCL Threads::Threads ${CMAKE_DL_LIBS})
 set_target_properties(danube-bench PROPERTIES BUILD_RPATH $<IF:$<PLATFORM_ID:Darwin>,@loader_path,$ORIGIN>)
 # Parsing options takes long to optimise and no time to run.
 set_source_files_properties(harness/main.cpp PROPERTIES COMPILE_OPTIONS -O0)

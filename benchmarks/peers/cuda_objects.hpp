@@ -3,10 +3,12 @@
 
 #include <cublas_v2.h>
 #include <cuda_runtime_api.h>
+#include <cusolverDn.h>
 #include <cusparse.h>
 
 #include <memory>
 #include <stdexcept>
+#include <string>
 #include <type_traits>
 #include <vector>
 
@@ -24,6 +26,10 @@ inline void check(cublasStatus_t status) {
 
 inline void check(cusparseStatus_t status) {
   if (status != CUSPARSE_STATUS_SUCCESS) throw std::runtime_error(cusparseGetErrorString(status));
+}
+
+inline void check(cusolverStatus_t status) {
+  if (status != CUSOLVER_STATUS_SUCCESS) throw std::runtime_error("cuSOLVER error " + std::to_string(status));
 }
 
 template <class Handle>
@@ -45,8 +51,10 @@ class cuda_array {
 
   template <class From>
   explicit cuda_array(const std::vector<From>& host) : cuda_array(host.size()) {
-    check(cudaMemcpy(data(), converted<T>(host).data(), bytes(), cudaMemcpyHostToDevice));
+    upload(converted<T>(host).data());
   }
+
+  void upload(const void* host) const { check(cudaMemcpy(data(), host, bytes(), cudaMemcpyHostToDevice)); }
 
   T* data() const { return static_cast<T*>(memory_.get()); }
   int size() const { return static_cast<int>(size_); }
