@@ -81,12 +81,13 @@ void check(const Matrix& on_device, const table<>& given, const numbers& spectru
 
 struct counted_product {
   const danube::compressed_matrix<double>& A;
+  size_t spoilt_call = SIZE_MAX;
   mutable size_t calls = 0;
 
   size_t size1() const { return A.size1(); }
   void apply(const danube::vector_base<double>& x, danube::vector_base<double>& y) const {
     y = prod(A, x);
-    ++calls;
+    if (calls++ == spoilt_call) y[0] += 1e-7;
   }
 };
 
@@ -187,6 +188,39 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(bad_input, Tag, methods) {
   BOOST_CHECK_THROW(eig(uploaded<double>(A), V, tag), std::invalid_argument);
   BOOST_TEST((tag.status() == solver_status::not_run));
   BOOST_TEST(norm_1(downloaded(V)) == 0);
+}
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(a_wrong_product_is_noticed_and_mended, Tag, methods) {
+  const table<> A = chains(40, 1);
+  const auto stored = sparse(A);
+  Tag tag = asking_for<Tag>(2, spectrum_end::largest);
+  tag.tolerance(1e-12);
+  check(counted_product{stored, 8}, A, second_difference_values(40), tag);
+}
+
+BOOST_AUTO_TEST_CASE(lanczos_finds_an_outlier_that_its_start_hides) {
+  // The eigenvector of 5, in the first two rows, is orthogonal to the first start. The filter is made without it.
+  const auto start = danube::detail::noise<double>(2, 1, {});
+  const double x[] = {start[1], -start[0]};
+  table<> A = chains(200, 1);
+  A(1, 2) = A(2, 1) = 0;
+  for (size_t k = 0; k < 4; ++k) A(k / 2, k % 2) = 5 * x[k / 2] * x[k % 2] / (x[0] * x[0] + x[1] * x[1]);
+  numbers spectrum = second_difference_values(198);
+  spectrum.push_back(5);
+  check(sparse(A), A, spectrum, lanczos_tag(spectrum_end::largest, 2));
+}
+
+BOOST_AUTO_TEST_CASE(lanczos_keeps_its_vectors_orthogonal_at_a_loose_tolerance) {
+  // A later run's Krylov space nearly runs out, and little but the errors of the locked vectors is left of a product.
+  numbers spectrum;
+  for (const number entry : random_matrix<double>(25, 1, 0).entries) {
+    spectrum.push_back(1000 + std::round(20 * entry.real()) / 40);
+  }
+  lanczos_tag tag(spectrum_end::largest, 16);
+  tag.tolerance(1e-4);
+  danube::matrix<double> V;
+  eig(uploaded<double>(diagonal(spectrum, 25, 25)), V, tag);
+  BOOST_TEST(orthogonality_ratio<double>(downloaded(V)) < threshold);
 }
 
 BOOST_AUTO_TEST_CASE(lobpcg_with_a_mass_matrix) {

@@ -2,23 +2,18 @@
 #pragma once
 
 #include <cstddef>
-#include <limits>
 #include <stdexcept>
 #include <utility>
 #include <vector>
 
 #include "danube/dense/gemm.hpp"
 #include "danube/dense/matrix.hpp"
-#include "danube/factorizations/arithmetic.hpp"
+#include "danube/factorizations/inspection.hpp"
 
 DANUBE_COLD_BEGIN
 namespace danube::detail::spectral {
 
 using scheduler::view;
-
-constexpr double epsilon_of(element_type type) {
-  return needs_double(type) ? std::numeric_limits<double>::epsilon() : std::numeric_limits<float>::epsilon();
-}
 
 DANUBE_COLD std::size_t square_size(std::size_t rows, std::size_t cols) {
   if (rows != cols) fail<std::invalid_argument>("eigenvalues need a square matrix, not one of $0 x $1", {rows, cols});
@@ -32,9 +27,7 @@ DANUBE_COLD view new_columns(const view& like, std::size_t rows, std::size_t col
 }
 
 /// A column as a vector.
-DANUBE_COLD view column_of(const view& block, std::size_t j) {
-  return block.mapped({scheduler::shape::of_vector(block.extent.rows), {0, 1, 0}, {j, 0, 0}});
-}
+DANUBE_COLD view column_of(const view& block, std::size_t j) { return column_vector(block, j, block.extent.rows); }
 
 /// A factor of a product.
 struct factor {

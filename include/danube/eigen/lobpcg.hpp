@@ -168,6 +168,7 @@ std::vector<double> lobpcg(const eigen_operator<T>& A, const eigen_operator<T>* 
   if (B != nullptr && B->size() != A.size()) {
     fail<std::invalid_argument>("the matrix has $0 rows, but the mass matrix $1", {A.size(), B->size()});
   }
+  if (B != nullptr && A.size() > 0) scheduler::require_same_context(&A.context(), &B->context());
   if (A.size() > 0 && tag.num_eigenvalues() > 0) return lobpcg_method<T>(A, B, M, tag).run(vectors);
   tag.report(linalg::solver_status::converged);
   return {};

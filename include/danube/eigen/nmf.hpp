@@ -180,8 +180,8 @@ void nmf(const Matrix& V, Left&& W, Right&& H, const nmf_config& config = {}) {
   if (w.extent.empty() || h.extent.empty()) return config.report(solver_status::converged);
   for (const scheduler::view* factor : {&w, &h})
     scheduler::require_same_context(&v.memory.context(), &factor->memory.context());
-  if (identical(w, h) || identical(v, w) || identical(v, h))
-    fail<std::invalid_argument>("nmf needs three different matrices");
+  if (overlap(w, h) || identical(v, w) || identical(v, h))
+    fail<std::invalid_argument>("the matrices of nmf must not share memory");
   spectral::multiplicative_updates<T> method(v, w, h);
   if (config.max_iterations() == 0) return config.report(solver_status::iteration_limit);
   method.run(config);

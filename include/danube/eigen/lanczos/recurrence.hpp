@@ -30,6 +30,7 @@ class lanczos_recurrence {
 
   /// Begins again at column `first`, from the part of `start` that is orthogonal to those before.
   void begin(std::size_t first, const vector<T>& start, const chebyshev_filter& filter) {
+    locked_ = first;
     degree_ = filter.degree;
     const double slope = sign_ / filter.half_width, offset = filter.centre / filter.half_width;
     first_product_ = {};
@@ -55,8 +56,10 @@ class lanczos_recurrence {
     fuse(let(u_) = inverse_length_ * w_, let(v) = u_);
     first_product_.run();
     for (std::size_t degree = 1; degree < degree_; degree += 2) two_products_.run();
-    // With the two large terms gone, one pass over the basis is as good as two.
+    // With the large terms gone, one pass over the basis is as good as two. They lie along the last two vectors, and
+    // along the locked ones, which are eigenvectors only within the tolerance.
     fuse(let(w_) -= coupling * previous, let(diagonal) = element_real(inner_prod(v, w_)), let(w_) -= diagonal * v);
+    if (locked_ > 0) w_ -= projection(locked_);
     orthogonalise(j + 1);
   }
 
@@ -69,23 +72,28 @@ class lanczos_recurrence {
   }
 
  private:
-  void orthogonalise(std::size_t count) {
-    using namespace linalg;
-    scalar<real> length(coefficients_.handle(), 2 * count);
-    const auto measure = [&](auto... first) {
-      fuse(first..., let(length) = norm_2(w_), let(inverse_length_) = inverse_or_zero(length));
-    };
-    if (count == 0) return measure();
+  /// The part of w in the span of the first columns.
+  const vector<T>& projection(std::size_t count) {
     const expression_t<T, 2, op_element> V(leaf(columns_of(basis_, 0, count)));
     vector_base<T> overlaps(overlaps_.handle(), count, 0, 1);
-    overlaps = prod(element_conj(trans(V)), w_);
-    u_ = prod(V, overlaps);
-    measure(let(w_) -= u_);
+    if (count == 0) {
+      u_.clear();
+    } else {
+      overlaps = linalg::prod(linalg::element_conj(trans(V)), w_);
+      u_ = linalg::prod(V, overlaps);
+    }
+    return u_;
+  }
+
+  void orthogonalise(std::size_t count) {
+    scalar<real> length(coefficients_.handle(), 2 * count);
+    fuse(let(w_) -= projection(count), let(length) = linalg::norm_2(w_),
+         let(inverse_length_) = inverse_or_zero(length));
   }
 
   const eigen_operator<T>& A_;
   double sign_;
-  std::size_t degree_ = 1;
+  std::size_t degree_ = 1, locked_ = 0;
   view basis_;
   vector<real> coefficients_;  ///< For each column its coupling to the one before, then its diagonal entry.
   vector<T> overlaps_;
