@@ -229,8 +229,9 @@ class pass_writer {
             {static_cast<int>(kernel.in), static_cast<int>(kernel.out), kernel.twiddles});
     pass_writer writer(kernel, device_specific::profile_of(ctx).shape == device_specific::kernel_shape::nvidia);
     writer.text_ = text("$0$1$2", {settings, root_functions.text, pass_functions});
-    for (unsigned stage = 0; stage < stages; ++stage) {
-      if (radices[stage] != radices[stage + 1]) writer.text_ += butterfly_writer::source(radices[stage]);
+    std::uint32_t written = 0;
+    for (unsigned stage = 0; stage < stages; written |= 1U << radices[stage++]) {
+      if ((written >> radices[stage] & 1U) == 0) writer.text_ += butterfly_writer::source(radices[stage]);
     }
     append(writer.text_, pass_head, {stages > 1 ? "SLOTS * PITCH" : "1"});
     for (unsigned stage = 0; stage < stages; ++stage) writer.write_stage(stage, false);
@@ -253,7 +254,7 @@ class pass_writer {
       table += span;
       span /= radices[before];
     }
-    const bool is_first = stage == 0, is_last = span == radix;
+    const bool is_first = stage == 0, is_last = radices[stage + 1] == 0, has_twiddles = span > radix;
     const bool writes = kernel_.filters ? is_first && (backwards || is_last) : is_last;
     const bool reads = is_first && !backwards;
     append(text_, stage_head,
@@ -261,9 +262,9 @@ class pass_writer {
             writes && !reads ? kernel_.writes_along : kernel_.reads_along,
             is_last ? reversed.c_str() : "j / apart * apart * radix + j % apart"});
     text_ += reads ? read_input : read_tile;
-    if (backwards) append(text_, apply_twiddles, {table});
+    if (backwards && has_twiddles) append(text_, apply_twiddles, {table});
     append(text_, "    butterfly_$0(v);\n", {radix});
-    if (!backwards && !is_last) append(text_, apply_twiddles, {table});
+    if (!backwards && has_twiddles) append(text_, apply_twiddles, {table});
     if (is_last && kernel_.filters) append(text_, "$0    butterfly_$1(v);\n", {apply_spectrum, radix});
     append(text_, writes ? "$0  }\n" : "$1  }\n  SYNC;\n", {write_output, write_tile});
   }

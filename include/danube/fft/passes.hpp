@@ -112,8 +112,8 @@ DANUBE_OUTLINE void run_pass(const context& ctx, const plan& with, const pass& s
   kernel.filters = now.filters;
   kernel.length = static_cast<std::uint16_t>(step.length);
   kernel.radices = step.radices;
-  kernel.held =
-      with.sizes.tile_for(step.length, step.radices.values[0], at.lines, !kernel.reads_along || !kernel.writes_along);
+  kernel.held = with.sizes.tile_for(step.length, step.radices.values[0], at.lines,
+                                    !kernel.reads_along || !kernel.writes_along, !work.spectrum.empty());
   static_assert(std::has_unique_object_representations_v<pass_kernel>);
   const std::string_view key(reinterpret_cast<const char*>(&kernel), sizeof kernel);
   backend::compiled_kernel* compiled = backend::find_kernel(ctx, key);

@@ -50,7 +50,7 @@ struct root_table {
 struct pass {
   unsigned length;
   factors radices;
-  /// For each stage but the last, w^(r j) at r * apart + j.
+  /// For each stage that has them, w^(r j) at r * apart + j.
   backend::mem_handle twiddles;
 };
 

@@ -12,7 +12,7 @@ namespace danube::detail::fourier {
 /// Kernels count the points of a line, and the lines, in 32 bits.
 inline constexpr std::size_t most_points = std::size_t{1} << 31U;
 
-/// Largest first, and followed by zeros.
+/// Followed by zeros.
 struct factors {
   std::uint16_t values[16] = {};
 
@@ -52,7 +52,7 @@ DANUBE_COLD bool split_into(std::size_t n, unsigned parts, unsigned most, unsign
   return false;
 }
 
-/// The fewest factors of a smooth length that are prime or at most `most`, as alike as they can be.
+/// The fewest factors of a smooth length that are prime or at most `most`, largest first and as alike as they can be.
 DANUBE_COLD factors split(std::size_t length, unsigned most) {
   factors found;
   const unsigned bound = most > largest_prime_radix ? most : largest_prime_radix;
@@ -74,38 +74,48 @@ class tiling {
       : device_(device_specific::profile_of(ctx)), point_bytes_(static_cast<unsigned>(size_of(type))) {
     const std::size_t usable = device_.shape == device_specific::kernel_shape::gpu ? 36 << 10 : 272 << 10;
     local_bytes_ = static_cast<unsigned>(device_.local_bytes < usable ? device_.local_bytes : usable);
-    lanes_ = device_.is_cpu() ? sector_bytes / point_bytes_ : 1;
+    lanes_ = device_.is_cpu() ? burst_bytes / point_bytes_ : 1;
   }
 
   /// The lengths of the passes over memory. Lines whose points lie apart must be taken several at a time.
   DANUBE_COLD factors passes(std::size_t length, bool is_contiguous) const {
-    if (is_contiguous && length <= longest(lanes_ * point_bytes_, 8192)) return split(length, 8192);
-    // On an H100, a pass that moves 32 bytes in one piece is quicker than two passes that move more.
-    return split(length, is_nvidia() ? longest(sector_bytes / 2, 4096) : longest(sector_bytes, 1024));
+    if (is_contiguous && length <= longest(lanes_ * point_bytes_, 16384)) return split(length, 16384);
+    const factors usual = split(length, longest(burst_bytes, 1024));
+    if (!is_nvidia()) return usual;
+    // On an H100 it pays to save a pass by moving half a burst at a time, unless that takes five stages.
+    const factors fewer = split(length, longest(burst_bytes / 2, 4096));
+    for (unsigned i = 0; i < fewer.count(); ++i) {
+      if (stages(fewer.values[i], false).count() > 4) return usual;
+    }
+    return fewer;
   }
 
-  /// The radices of a pass. A short contiguous line is shared by several items, which then read whole sectors.
+  /// The radices of a pass. So that a GPU reads whole bursts, several items share a short contiguous line; where one
+  /// butterfly takes it all, stages of radix 1 copy it in and out.
   DANUBE_COLD factors stages(unsigned length, bool is_contiguous) const {
     if (device_.is_cpu()) return split(length, 8);
-    return split(length, !is_contiguous || length > 32 ? 16 : length > 16 ? 8 : 4);
+    const factors radices = split(length, !is_contiguous || length > 32 ? 16 : length > 16 ? 8 : 4);
+    return is_contiguous && length > 2 && radices.count() == 1 ? factors{{1, radices.values[0], 1}} : radices;
   }
 
-  /// `across` says that neighbouring items read or write neighbouring lines.
-  DANUBE_OUTLINE tile tile_for(unsigned length, unsigned first_radix, std::size_t lines, bool across) const {
-    const unsigned fewest = across ? sector_bytes / point_bytes_ : lanes_;
+  /// `across` says that neighbouring items read or write neighbouring lines. The passes of a convolution compute more,
+  /// and do better in smaller tiles.
+  DANUBE_OUTLINE tile tile_for(unsigned length, unsigned first_radix, std::size_t lines, bool across,
+                               bool convolves) const {
+    const unsigned fewest = across ? burst_bytes / point_bytes_ : lanes_;
     unsigned width = across ? 4 * fewest : fewest;
     while (2 * width * length <= 2048) width *= 2;
-    const unsigned ample_bytes = device_.is_cpu() ? local_bytes_ : 64 << 10;
+    const unsigned ample_bytes = device_.is_cpu() ? local_bytes_ : (convolves ? 32U : 64U) << 10U;
     const std::size_t busy_groups = device_.is_cpu() ? 1 : 2 * device_.compute_units;
     while (width > fewest && (width * length * point_bytes_ > ample_bytes || lines < width * busy_groups)) width /= 2;
     for (;; width /= 2) {
       const unsigned slots = width / lanes_, pitch = pitch_for(length, first_radix, slots, across);
       const unsigned bytes = width * pitch * point_bytes_;
       if (slots > 1 && bytes > local_bytes_) continue;
-      // A group that has a compute unit to itself can be twice as large, unless its butterflies need the registers.
-      const bool is_alone = is_nvidia() && bytes > 112 << 10 && first_radix <= 16;
+      // There are registers for a group of twice the size if it works in float, or has a compute unit to itself.
+      const bool is_large = is_nvidia() && first_radix <= 16 && (point_bytes_ == 8 || bytes > 112 << 10);
       return {static_cast<std::uint16_t>(lanes_), static_cast<std::uint16_t>(slots), static_cast<std::uint16_t>(pitch),
-              static_cast<std::uint16_t>(group_size_for(slots * length / first_radix, is_alone))};
+              static_cast<std::uint16_t>(group_size_for(slots * length / first_radix, is_large))};
     }
   }
 
@@ -120,7 +130,7 @@ class tiling {
 
  private:
   /// The least that is worth moving in one piece, and a CPU's vector.
-  static constexpr unsigned sector_bytes = 64;
+  static constexpr unsigned burst_bytes = 64;
   static constexpr unsigned most_padding = 64;
 
   DANUBE_COLD unsigned longest(unsigned slot_bytes, unsigned at_most) const {
@@ -136,9 +146,9 @@ class tiling {
     return pitch;
   }
 
-  std::size_t group_size_for(std::size_t butterflies, bool is_alone) const {
+  std::size_t group_size_for(std::size_t butterflies, bool is_large) const {
     using device_specific::divide_up;
-    const std::size_t most = is_alone ? 2 * device_.group_size : device_.group_size;
+    const std::size_t most = is_large ? 2 * device_.group_size : device_.group_size;
     const std::size_t wanted = 32 * divide_up(divide_up(butterflies, divide_up(butterflies, most)), 32);
     return wanted < most ? wanted : most;
   }
