@@ -107,9 +107,11 @@ inline scheduler::view diagonal_of(const scheduler::view& A) {
   return A.mapped({scheduler::shape::of_vector(smaller_of(A.extent.rows, A.extent.cols)), {0, 1, 0}, {0, 1, 0}});
 }
 
-/// An uninitialised matrix of the type and context of `like`, by columns that start at even offsets.
+/// An uninitialised matrix of the type and context of `like`, by columns. Long columns start on cache lines, but not at
+/// multiples of a large power of two, which would crowd a row into a few sets of the cache.
 DANUBE_OUTLINE scheduler::view work_matrix(const scheduler::view& like, std::size_t rows, std::size_t cols) {
-  const std::size_t padded = rows + (cols > 1 ? rows % 2 : 0);
+  const std::size_t unit = rows < 128 ? 2 : 16, aligned = device_specific::divide_up(rows, unit) * unit;
+  const std::size_t padded = cols <= 1 ? rows : aligned + (aligned % 128 == 0 ? unit : 0);
   const context ctx = like.memory.context().opencl_context();
   return allocate_view(like.type, scheduler::shape::of_matrix(padded, cols), ctx, true).block(0, 0, rows, cols);
 }

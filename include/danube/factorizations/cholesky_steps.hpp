@@ -10,7 +10,7 @@ namespace danube::detail {
 DANUBE_OUTLINE void factor_cholesky_columns(const scheduler::view& A, const unpivoted_panels& panels) {
   const std::size_t rows = A.extent.rows, cols = A.extent.cols;
   if (cols <= panels.width()) return panels.factor(A);
-  const std::size_t left = first_half(cols, panels.width());
+  const std::size_t left = smaller_of(first_half(cols, panels.width()), 512);
   factor_cholesky_columns(columns_of(A, 0, left), panels);
   const scheduler::view L = A.block(left, 0, rows - left, left), rest = A.block(left, left, rows - left, cols - left);
   gemm(rest, -1, L, rows_of(L, 0, cols - left).transposed(), 1, {false, true, matrix_part::lower});

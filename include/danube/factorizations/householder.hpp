@@ -23,7 +23,7 @@ static reflector make_reflector(T alpha, REAL scaled_squares, REAL scale) {
   reflector h;
   h.tau = is_identity ? (T)(0) : (FROM_REAL(beta) - scaled) / beta;
   h.factor = is_identity ? (T)(0) : reciprocal_near_one(scaled - FROM_REAL(beta));
-  h.beta = is_identity ? real_part(alpha) : beta / scale;
+  h.beta = is_identity ? real_part(alpha) : beta * scale_for(scale);
   h.scale = scale;
   return h;
 }
@@ -76,7 +76,7 @@ DANUBE_OUTLINE void apply_reflector_block(const scheduler::view& V, const schedu
 
 /// The number of reflectors that are applied at once.
 inline std::size_t reflector_block_size(const scheduler::view& C) {
-  return substitution_size(device_specific::profile_of(C.memory.context()));
+  return device_specific::profile_of(C.memory.context()).is_cpu() ? 64 : 256;
 }
 
 /// C becomes Q C, or Q^H C if `adjoint`. It is a vector or matrix with as many rows as V, and shares no entry with the

@@ -12,7 +12,7 @@ namespace danube::detail {
 
 inline constexpr device_specific::program_source interchange_functions{R"cl(
 // As LAPACK measures a pivot.
-static ulong pivot_key(T a) { return KEY_OF(fabs(real_part(a)) + fabs(imaginary_part(a))); }
+static REAL pivot_size(T a) { return IS_COMPLEX ? fabs(real_part(a)) + fabs(imaginary_part(a)) : fabs(real_part(a)); }
 
 // `count` exchanges of rows k and partners[k] fill at most twice as many rows: this one for `move`, from `source_row`.
 INLINE int target_row(local const int* partners, int count, int move) { return move < count ? move : partners[move - count]; }
@@ -59,38 +59,46 @@ KERNEL interchange_rows(global T* A, window a, global const int* pivots, long fi
 
 // The panel is the `width` columns of A from `left` on. A column without a pivot is left as it is.
 inline constexpr device_specific::program_source resident_lu{R"cl(
-// Rows stay in their registers and only change their `position`.
 KERNEL lu_resident(global T* A, window a, global int* pivots, long first_pivot, int left, int width) {
   local candidate shared[SHARED_PLACES];
-  local T pivot_row[WIDTH] __attribute__((aligned(16)));
+  local T pivot_row[WIDTH] __attribute__((aligned(16))), displaced[WIDTH] __attribute__((aligned(16)));
   global T* const panel = A + a.offset + left * a.col_step;
   const int rows = a.rows;
   T x[ROWS][WIDTH];
-  int position[ROWS];
   LOAD_PANEL(x, panel, rows, width, a.col_step);
-  EACH_ROW(r) position[r] = OWN_ROW(r);
   ROLLED for (int j = 0; j < width; ++j) {
-    candidate own = candidate_of(0, 0);
-    EACH_ROW(r) own = better(own, candidate_of(position[r] >= j ? pivot_key(x[r][0]) : 0, position[r]));
-    const int chosen = group_best(own, shared).row;
-    if (own.row == chosen && own.key != 0) {
-      EACH_ROW(r) if (position[r] == chosen) EACH_COLUMN(k) pivot_row[k] = x[r][k];
+    REAL largest = ITEM >= j ? pivot_size(x[0][0]) : -1;
+    int place = 0;
+    UNROLL for (int r = 1; r < ROWS; r += 2) {
+      const int other = min(r + 1, ROWS - 1);
+      const bool second = pivot_size(x[other][0]) > pivot_size(x[r][0]);
+      const REAL size = pivot_size(second ? x[other][0] : x[r][0]);
+      place = size > largest ? (second ? other : r) : place;
+      largest = size > largest ? size : largest;
+    }
+    // After an overflow, a row beyond the panel can hold NaN and win.
+    const int chosen = min(group_best(candidate_of(largest < 0 ? 0 : KEY_OF(largest), OWN_ROW(place)), shared).row, rows - 1);
+    // Comparing r with the place would let the compiler index the registers, and so move them to memory.
+    const uint is_chosen = ITEM == chosen % GROUP ? 1u << chosen / GROUP : 0;
+    if (is_chosen) {
+      EACH_ROW(r) if (is_chosen >> r & 1) EACH_COLUMN(k) pivot_row[k] = x[r][k];
       pivots[first_pivot + j] = chosen - j;
     }
+    if (ITEM == j) EACH_COLUMN(k) displaced[k] = x[0][k];
     SYNC;
+    if (is_chosen) EACH_ROW(r) if (is_chosen >> r & 1) EACH_COLUMN(k) x[r][k] = displaced[k];
+    if (ITEM == j) EACH_COLUMN(k) x[0][k] = pivot_row[k];
     const divisor pivot = divisor_of(is_zero(pivot_row[0]) ? FROM_REAL(1) : pivot_row[0]);
-    T u[WIDTH];
-    EACH_COLUMN(k) u[k] = k < width - j ? pivot_row[k] : (T)(0);
-    EACH_ROW(r) {
-      position[r] = position[r] == chosen ? j : position[r] == j ? chosen : position[r];
-      const T quotient = divided(x[r][0], pivot), entry = position[r] > j ? quotient : x[r][0];
-      const T multiplier = position[r] > j ? quotient : (T)(0);
-      EACH_COLUMN(k) if (k > 0) x[r][k - 1] = minus_product(x[r][k], multiplier, u[k]);
-      x[r][WIDTH - 1] = entry;
+    T multipliers[ROWS];
+    EACH_ROW(r) multipliers[r] = r > 0 || ITEM > j ? divided(x[r][0], pivot) : (T)(0);
+    const T above = x[0][0];
+    EACH_COLUMN(k) if (k > 0) {
+      const T u = k < width - j ? pivot_row[k] : (T)(0);
+      EACH_ROW(r) x[r][k - 1] = minus_product(x[r][k], multipliers[r], u);
     }
+    EACH_ROW(r) x[r][WIDTH - 1] = r > 0 || ITEM > j ? multipliers[r] : above;
   }
-#define POSITION(r) position[r]
-  STORE_PANEL(x, panel, rows, width, a.col_step, POSITION);
+  STORE_PANEL(x, panel, rows, width, a.col_step);
 }
 
 // Each group takes one other column through the panel's interchanges and, if it lies to the right, its eliminations.
@@ -155,7 +163,7 @@ KERNEL lu_streaming(global T* A, window a, global int* pivots, long first_pivot,
     SYNC_GLOBAL;
     const long rows = step < a.cols ? a.rows : 0;
     best = candidate_of(0, 0);
-    CHUNK_ROWS(i, step, chunk, rows) best = better(best, candidate_of(pivot_key(panel[i + step * a.col_step]), i));
+    CHUNK_ROWS(i, step, chunk, rows) best = better(best, candidate_of(KEY_OF(pivot_size(panel[i + step * a.col_step])), i));
     best = group_best(best, shared);
     for (int k = ITEM; k < a.cols && step < a.cols; k += GROUP) {
       RECORD(exchange, step, GROUP_ID)[k] = panel[best.row + k * a.col_step];
@@ -196,8 +204,8 @@ DANUBE_OUTLINE void factor_lu_resident(const scheduler::view& A, const scheduler
                                                              device_specific::as_long(pivots.at.offset + first),
                                                              static_cast<cl_int>(first),
                                                              static_cast<cl_int>(width)};
-    launch(ctx, resident_lu, "lu_resident", A.type, 1, arguments, shape.variant());
-    if (others > 0) launch(ctx, resident_lu, "lu_eliminate_column", A.type, others, arguments, shape.variant());
+    launch(ctx, resident_lu, "lu_resident", A.type, 1, arguments, shape.variant);
+    if (others > 0) launch(ctx, resident_lu, "lu_eliminate_column", A.type, others, arguments, shape.variant);
   }
 }
 

@@ -16,17 +16,25 @@ namespace danube::detail {
 inline constexpr device_specific::program_source panel_functions{R"cl(
 // PoCL 3.1 crashes on a function that uses local memory and is not inlined.
 #define INLINE static inline __attribute__((always_inline))
-#define ROWS (VARIANT / 64)
+#define HAS_REDUX (VARIANT / 4096)
+#define ROWS (VARIANT / 64 % 64)
 #define WIDTH (VARIANT % 64)
 #define EACH_ROW(r) UNROLL for (int r = 0; r < ROWS; ++r)
 #define EACH_COLUMN(k) UNROLL for (int k = 0; k < WIDTH; ++k)
 #define OWN_ROW(r) ((r) * GROUP + ITEM)
-#define LOAD_PANEL(x, panel, rows, width, step) \
-  EACH_COLUMN(k) EACH_ROW(r) x[r][k] = k < (width) && OWN_ROW(r) < (rows) ? ((panel) + k * (step))[OWN_ROW(r)] : (T)(0)
+// Rows beyond the panel's are zero, and columns beyond its `width` repeat the last.
+#define LOAD_PANEL(x, panel, rows, width, step) { \
+    global const T* columns[WIDTH]; \
+    EACH_COLUMN(k) columns[k] = (panel) + ITEM + min(k, (width) - 1) * (step); \
+    EACH_ROW(r) EACH_COLUMN(k) x[r][k] = 0; \
+    EACH_ROW(r) if (OWN_ROW(r) < (rows)) EACH_COLUMN(k) x[r][k] = columns[k][r * GROUP]; \
+  }
 // After `width` steps the first column has come round to place WIDTH - width.
-#define STORE_PANEL(x, panel, rows, width, step, row_of) \
-  EACH_COLUMN(k) if (k >= WIDTH - (width)) \
-    EACH_ROW(r) if (OWN_ROW(r) < (rows)) ((panel) + (k - WIDTH + (width)) * (step))[row_of(r)] = x[r][k]
+#define STORE_PANEL(x, panel, rows, width, step) \
+  EACH_COLUMN(k) { \
+    global T* const column = (panel) + opaque(ITEM + (k - WIDTH + (width)) * (step)); \
+    if (k >= WIDTH - (width)) EACH_ROW(r) if (r * GROUP < (rows) - ITEM) column[r * GROUP] = x[r][k]; \
+  }
 
 // The rows from `lowest` on among the `chunk` of this group.
 #define CHUNK_ROWS(i, lowest, chunk, rows) \
@@ -42,10 +50,12 @@ inline constexpr device_specific::program_source panel_functions{R"cl(
 typedef struct { ulong key; int row; } candidate;
 #if IS_DOUBLE
 #define KEY_OF(magnitude) ((as_ulong(magnitude) & LONG_MAX) + 1)
-#define MAGNITUDE_OF(key) as_double(max(key, 1ul) - 1)
+#define LEADING_WORD(magnitude) ((uint)(as_ulong(magnitude) >> 32) & INT_MAX)
+#define SCALE_FOR_WORD(word) scale_for(as_double((ulong)(word) << 32))
 #else
 #define KEY_OF(magnitude) ((ulong)(as_uint(magnitude) & INT_MAX) + 1)
-#define MAGNITUDE_OF(key) as_float((uint)(max(key, 1ul) - 1))
+#define LEADING_WORD(magnitude) (as_uint(magnitude) & INT_MAX)
+#define SCALE_FOR_WORD(word) scale_for(as_float((uint)(word)))
 #endif
 static candidate candidate_of(ulong key, int row) {
   candidate made;
@@ -58,30 +68,42 @@ static candidate better(candidate a, candidate b) {
   return candidate_of(wins ? b.key : a.key, wins ? b.row : a.row);
 }
 
-// `group_best` and `group_sum` give every item the result. A barrier must pass before `shared` is used again.
+// `group_best`, `group_max` and `group_sum` give every item the result. A barrier must pass before `shared` is used again.
 #define TEAM (GROUP > 16 ? GROUP / 16 : 1)
 #if CPU_SHAPE
 #define SHARED_PLACES 1
 #define group_best(own, shared) (own)
+#define group_max(own, shared) (own)
 #elif NVIDIA_SHAPE
 #define SHARED_PLACES (GROUP / 32)
 static int exchanged(int word, int distance) {
   asm volatile("shfl.sync.bfly.b32 %0, %0, %1, 31, -1;" : "+r"(word) : "r"(distance));
   return word;
 }
-static candidate warp_best(candidate own, int width) {
-  UNROLL for (int distance = width / 2; distance > 0; distance /= 2) {
-    const int2 key = as_int2(own.key);
-    own = better(own, candidate_of(as_ulong((int2)(exchanged(key.x, distance), exchanged(key.y, distance))),
-                                   exchanged(own.row, distance)));
-  }
+static uint warp_max(uint own) {
+#if HAS_REDUX
+  asm volatile("redux.sync.max.u32 %0, %0, -1;" : "+r"(own));
+#else
+  UNROLL for (int distance = 16; distance > 0; distance /= 2) own = max(own, (uint)exchanged(own, distance));
+#endif
   return own;
 }
+static candidate warp_best(candidate own) {
+  const uint high = warp_max(own.key >> 32), low = warp_max(own.key >> 32 == high ? (uint)own.key : 0);
+  const ulong key = (ulong)high << 32 | low;
+  return candidate_of(key, ~warp_max(own.key == key ? ~own.row : 0));
+}
 INLINE candidate group_best(candidate own, local candidate* shared) {
-  own = warp_best(own, 32);
+  own = warp_best(own);
   if (ITEM % 32 == 0) shared[ITEM / 32] = own;
   SYNC;
-  return warp_best(shared[ITEM % SHARED_PLACES], SHARED_PLACES);
+  return warp_best(shared[ITEM % SHARED_PLACES]);
+}
+INLINE uint group_max(uint own, local uint* shared) {
+  own = warp_max(own);
+  if (ITEM % 32 == 0) shared[ITEM / 32] = own;
+  SYNC;
+  return warp_max(shared[ITEM % SHARED_PLACES]);
 }
 INLINE T group_sum(T own, local T* shared) {
   UNROLL for (int distance = 16; distance > 0; distance /= 2) {
@@ -110,6 +132,7 @@ INLINE T group_sum(T own, local T* shared) {
   for (int t = 1; t < TEAM; ++t) own = merged; \
   return own
 INLINE candidate group_best(candidate own, local candidate* shared) { REDUCE_GROUP(better(own, shared[t])); }
+INLINE uint group_max(uint own, local uint* shared) { REDUCE_GROUP(max(own, shared[t])); }
 INLINE T group_sum(T own, local T* shared) { REDUCE_GROUP(own + shared[t]); }
 #endif
 )cl",
@@ -118,13 +141,18 @@ INLINE T group_sum(T own, local T* shared) { REDUCE_GROUP(own + shared[t]); }
 /// The widest block that is factorised by resident panels alone, with one group to update each of its columns.
 inline constexpr std::size_t resident_block_width = 128;
 
-/// The registers of each item of a resident kernel.
+/// The build of a panel kernel whose items hold `rows` by `width` entries.
+inline device_specific::program_variant panel_variant(const device_specific::profile& device, std::size_t rows,
+                                                      std::size_t width) {
+  return {static_cast<std::uint16_t>((device.nvidia_capability >= 80 ? 4096 : 0) + 64 * rows + width)};
+}
+
 struct resident_shape {
-  std::size_t rows = 0, width = 0;
+  std::size_t width = 0;
+  device_specific::program_variant variant;
 
   /// Whether there is a resident kernel.
   explicit operator bool() const { return width > 1; }
-  device_specific::program_variant variant() const { return {static_cast<std::uint16_t>(64 * rows + width)}; }
 };
 
 /// The most columns whose sums over a group fit into local memory.
@@ -137,8 +165,9 @@ DANUBE_OUTLINE resident_shape resident_shape_for(const scheduler::view& A, std::
   const bool many_registers = device.nvidia_capability >= 35;
   const std::size_t entries = (many_registers ? 896 : 256) / (size_of(A.type) < 8 ? 8 : size_of(A.type));
   for (const std::size_t rows : {2U, 4U, 8U, 12U, 16U, 24U, 32U}) {
-    if (rows * device.group_size >= A.extent.rows && rows < entries)
-      return {rows, smaller_of(entries / rows - 1, widest)};
+    if (rows * device.group_size < A.extent.rows || rows > entries) continue;
+    const std::size_t width = smaller_of(entries / rows - 1, widest);
+    return {width, panel_variant(device, rows, width)};
   }
   return {};
 }
@@ -160,7 +189,7 @@ DANUBE_OUTLINE void stream_panel(const device_specific::program_source& program,
     launch(ctx, program, name, A.type, groups,
            {A.memory, kernel_window(A), results, as_long(first_result), exchange, candidates, as_long(chunk),
             static_cast<cl_int>(step), static_cast<cl_int>(at_once)},
-           {static_cast<std::uint16_t>(width)});
+           panel_variant(device, 0, width));
   }
 }
 

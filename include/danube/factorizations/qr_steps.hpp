@@ -14,7 +14,7 @@ inline constexpr device_specific::program_source qr_panel_functions{R"cl(
 typedef struct {
   T sums[WIDTH][GROUP], row[WIDTH], coefficients[WIDTH];
   reflector h;
-  candidate best[SHARED_PLACES];
+  uint words[SHARED_PLACES];
 } qr_shared;
 
 INLINE void add_within_teams(local qr_shared* s) {
@@ -56,9 +56,9 @@ KERNEL qr_resident(global T* A, window a, global T* tau, long first_tau, int wid
   T x[ROWS][WIDTH];
   LOAD_PANEL(x, A + a.offset, rows, width, a.col_step);
   ROLLED for (int j = 0; j < width; ++j) {
-    ulong key = 0;
-    EACH_ROW(r) if (r > 0 || ITEM >= j) key = max(key, KEY_OF(largest_part(x[r][0])));
-    const REAL scale = scale_for(MAGNITUDE_OF(group_best(candidate_of(key, 0), s.best).key));
+    uint largest = 0;
+    EACH_ROW(r) if (r > 0 || ITEM >= j) largest = max(largest, LEADING_WORD(largest_part(x[r][0])));
+    const REAL scale = SCALE_FOR_WORD(group_max(largest, s.words));
     if (ITEM == j) EACH_COLUMN(k) s.row[k] = x[0][k];
     const T above = x[0][0];
     EACH_ROW(r) x[r][0] = r > 0 || ITEM > j ? x[r][0] * scale : (T)(0);
@@ -74,7 +74,7 @@ KERNEL qr_resident(global T* A, window a, global T* tau, long first_tau, int wid
     EACH_ROW(r) x[r][WIDTH - 1] = r > 0 || ITEM > j ? v[r] : ITEM == j ? FROM_REAL(s.h.beta) : above;
     if (ITEM == 0) tau[first_tau + j] = s.h.tau;
   }
-  STORE_PANEL(x, A + a.offset, rows, width, a.col_step, OWN_ROW);
+  STORE_PANEL(x, A + a.offset, rows, width, a.col_step);
 }
 
 // Each group applies the reflectors in the first `width` columns to one later column.
@@ -100,19 +100,19 @@ KERNEL qr_reflect_column(global T* A, window a, global const T* tau, long first_
 // Step s applies reflector s - 1 and leaves the sums for reflector s, in each group at a scale of its own.
 inline constexpr device_specific::program_source streaming_qr{R"cl(
 KERNEL qr_streaming(global T* A, window a, global T* tau, long first_tau, global T* exchange,
-                    global candidate* candidates, long chunk, int first_step, int steps) {
+                    global uint* candidates, long chunk, int first_step, int steps) {
   local qr_shared s;
   for (int step = first_step; step < first_step + steps; ++step) {
     const int j = step - 1, done_columns = step > 0 ? a.cols - j : 0, columns = a.cols - step;
     const long senders = step > 0 ? GROUPS : 0;
     global T* const next = A + a.offset + step * a.col_step;
-    candidate best = candidate_of(0, 0);
-    for (long g = ITEM; g < senders; g += GROUP) best = better(best, CANDIDATE(candidates, j, g));
-    const REAL scale = scale_for(MAGNITUDE_OF(group_best(best, s.best).key));
+    uint largest = 0;
+    for (long g = ITEM; g < senders; g += GROUP) largest = max(largest, CANDIDATE(candidates, j, g));
+    const REAL scale = SCALE_FOR_WORD(group_max(largest, s.words));
     T sums[WIDTH];
     EACH_COLUMN(k) sums[k] = 0;
     for (long g = ITEM; g < senders; g += GROUP) {
-      const REAL ratio = scale / scale_for(MAGNITUDE_OF(CANDIDATE(candidates, j, g).key));
+      const REAL ratio = scale / SCALE_FOR_WORD(CANDIDATE(candidates, j, g));
       EACH_COLUMN(k) sums[k] += RECORD(exchange, j, g)[k] * (k == 0 ? ratio * ratio : ratio);
     }
     EACH_COLUMN(k) s.sums[k][ITEM] = sums[k];
@@ -136,10 +136,10 @@ KERNEL qr_streaming(global T* A, window a, global T* tau, long first_tau, global
     }
     SYNC_GLOBAL;
     const long rows = columns > 0 ? a.rows : 0;
-    ulong key = 0;
-    CHUNK_ROWS(i, step, chunk, rows) key = max(key, KEY_OF(largest_part(next[i])));
-    best = group_best(candidate_of(key, 0), s.best);
-    const REAL own_scale = scale_for(MAGNITUDE_OF(best.key));
+    largest = 0;
+    CHUNK_ROWS(i, step, chunk, rows) largest = max(largest, LEADING_WORD(largest_part(next[i])));
+    largest = group_max(largest, s.words);
+    const REAL own_scale = SCALE_FOR_WORD(largest);
     EACH_COLUMN(k) sums[k] = 0;
     INDEPENDENT CHUNK_ROWS(i, step + 1, chunk, rows) {
       const T x = next[i] * own_scale;
@@ -150,7 +150,7 @@ KERNEL qr_streaming(global T* A, window a, global T* tau, long first_tau, global
     for (int k = ITEM; k < WIDTH; k += GROUP) {
       RECORD(exchange, step, GROUP_ID)[k] = total(&s, k);
       if (GROUP_ID == 0 && k < columns) RECORD(exchange, step, GROUPS)[k] = next[step + k * a.col_step];
-      if (k == 0) CANDIDATE(candidates, step, GROUP_ID) = best;
+      if (k == 0) CANDIDATE(candidates, step, GROUP_ID) = largest;
     }
     SYNC_GLOBAL;
   }
@@ -165,8 +165,8 @@ DANUBE_OUTLINE void factor_qr_resident(const scheduler::view& A, const scheduler
     const kernel_window rest(A.block(first, first, A.extent.rows - first, cols));
     const std::initializer_list<backend::argument> arguments{
         A.memory, rest, tau.memory, device_specific::as_long(tau.at.offset + first), static_cast<cl_int>(width)};
-    launch(ctx, resident_qr, "qr_resident", A.type, 1, arguments, shape.variant());
-    if (cols > width) launch(ctx, resident_qr, "qr_reflect_column", A.type, cols - width, arguments, shape.variant());
+    launch(ctx, resident_qr, "qr_resident", A.type, 1, arguments, shape.variant);
+    if (cols > width) launch(ctx, resident_qr, "qr_reflect_column", A.type, cols - width, arguments, shape.variant);
   }
 }
 

@@ -25,13 +25,18 @@ static divisor diagonal_entry(global const T* diagonal, window d, int i, int div
 #define UNKNOWN(rest, by) (divides ? divided(rest, by) : MULTIPLY(rest, (by).reciprocal))
 
 #if CPU_SHAPE
+#define EACH_ENTRY(statement) \
+  if (b.col_step == 1) for (int i = 0; i < a.rows; ++i) for (int c = 0; c < count; ++c) statement; \
+  else for (int c = 0; c < count; ++c) for (int i = 0; i < a.rows; ++i) statement;
+
 KERNEL substitute_dense(PARAMETERS) {
   T x[64][COLUMNS];
   FOR_EACH_TILE(strip, (b.cols + COLUMNS - 1) / COLUMNS) {
     const long first = strip * COLUMNS;
     const int count = min((long)COLUMNS, b.cols - first);
+    if (count < COLUMNS) for (int i = 0; i < a.rows; ++i) for (int c = count; c < COLUMNS; ++c) x[i][c] = 0;
+    EACH_ENTRY(x[i][c] = ENTRY(B, b, i, first + c))
     for (int i = 0; i < a.rows; ++i) {
-      for (int c = 0; c < COLUMNS; ++c) x[i][c] = ENTRY(B, b, i, first + min(c, count - 1));
       T rest[COLUMNS];
       UNROLL for (int c = 0; c < COLUMNS; ++c) rest[c] = x[i][c];
       for (int k = 0; k < i; ++k) {
@@ -40,34 +45,38 @@ KERNEL substitute_dense(PARAMETERS) {
       }
       const divisor by = diagonal_entry(diagonal, d, i, divides, conjugates);
       UNROLL for (int c = 0; c < COLUMNS; ++c) x[i][c] = rest[c];
-      for (int c = 0; c < COLUMNS; ++c) x[i][c] = UNKNOWN(x[i][c], by);
-      for (int c = 0; c < count; ++c) ENTRY(B, b, i, first + c) = x[i][c];
+      if (diagonal) for (int c = 0; c < COLUMNS; ++c) x[i][c] = UNKNOWN(x[i][c], by);
     }
+    EACH_ENTRY(ENTRY(B, b, i, first + c) = x[i][c])
   }
 }
 #else
 // An item holds one row of B. STEPS columns of the triangle at a time pass through local memory.
 #define STEPS (IS_COMPLEX && IS_DOUBLE ? 4 : 8)
-#define TILE_ROW(s) (by_rows ? ((s) * GROUP + ITEM) / STEPS : ITEM)
-#define TILE_COLUMN(s) (by_rows ? ((s) * GROUP + ITEM) % STEPS : (s))
-#define FETCH(first) \
-  UNROLL for (int s = 0; s < STEPS; ++s) { \
-    const int i = TILE_ROW(s), j = (first) + TILE_COLUMN(s); \
-    fetched[s] = j < i && i < size ? ENTRY(A, a, i, j) : (T)(0); \
+#define FETCH(first) { \
+    global const T* at = source + (first) * a.col_step; \
+    UNROLL for (int s = 0; s < STEPS; ++s, at += source_step) fetched[s] = (first) < ends[s] ? *at : (T)(0); \
   }
 
 KERNEL substitute_dense(PARAMETERS) {
   local T tile[GROUP][STEPS + 1], rests[STEPS][COLUMNS], solved[STEPS][COLUMNS];
   local divisor divisors[STEPS];
   const int size = a.rows, row = min(ITEM, size - 1);
+  // Neighbouring items fetch neighbouring entries, each until its own reach the diagonal.
   const bool by_rows = abs(a.col_step) < abs(a.row_step);
+  const int i = by_rows ? ITEM / STEPS : ITEM, j = by_rows ? ITEM % STEPS : 0;
+  const int down = by_rows ? GROUP / STEPS : 0, across = by_rows ? 0 : 1;
+  global const T* const source = &ENTRY(A, a, i, j);
+  const long source_step = down * a.row_step + across * a.col_step;
+  int ends[STEPS];
+  UNROLL for (int s = 0; s < STEPS; ++s) ends[s] = i + s * down < size ? i - j + s * (down - across) : 0;
   const long first_column = GROUP_ID * COLUMNS;
   T rest[COLUMNS], fetched[STEPS];
   FETCH(0)
   UNROLL for (int c = 0; c < COLUMNS; ++c) rest[c] = ENTRY(B, b, row, min(first_column + c, b.cols - 1));
   const divisor own = diagonal_entry(diagonal, d, row, divides, conjugates);
   ROLLED for (int first = 0; first < size; first += STEPS) {
-    UNROLL for (int s = 0; s < STEPS; ++s) tile[TILE_ROW(s)][TILE_COLUMN(s)] = ORIENTED(fetched[s]);
+    UNROLL for (int s = 0; s < STEPS; ++s) tile[i + s * down][j + s * across] = ORIENTED(fetched[s]);
     if (ITEM >= first && ITEM < first + STEPS) {
       UNROLL for (int c = 0; c < COLUMNS; ++c) rests[ITEM - first][c] = rest[c];
       divisors[ITEM - first] = own;
@@ -107,9 +116,17 @@ struct triangle_form {
   bool conjugate = false;  ///< Every entry counts as its conjugate.
 };
 
-/// The largest triangle that one launch solves with.
-inline std::size_t substitution_size(const device_specific::profile& device) {
-  return device.is_cpu() ? 64 : device.group_size;
+/// The columns of B that a group takes, and the largest triangle that it solves with.
+struct substitution_shape {
+  std::size_t columns, size;
+};
+
+inline substitution_shape substitution_shape_for(const scheduler::view& B) {
+  const device_specific::profile device = device_specific::profile_of(B.memory.context());
+  const std::size_t wide = size_of(B.type) > 8 ? 4 : 8;
+  if (device.is_cpu()) return {B.extent.cols <= 2 ? 1 : 4 * wide, 64};
+  if (B.extent.cols <= 2 * device.compute_units) return {1, device.group_size};
+  return {wide, smaller_of(device.group_size, 128)};
 }
 
 DANUBE_OUTLINE void substitute_block(const scheduler::view& A, const scheduler::view& B, const triangle_form& form,
@@ -123,14 +140,13 @@ DANUBE_OUTLINE void substitute_block(const scheduler::view& A, const scheduler::
     for (kernel_window* each : {&a, &d, &b}) each->reverse_rows();
     a.reverse_columns();
   }
-  const std::size_t narrow = device.is_cpu() ? 2 : 2 * device.compute_units;
-  const std::size_t wide = (device.is_cpu() ? 256 : 64) / (size_of(B.type) < 8 ? 8 : size_of(B.type));
-  const std::size_t columns = B.extent.cols <= narrow ? 1 : wide, strips = divide_up(B.extent.cols, columns);
+  const substitution_shape shape = substitution_shape_for(B);
+  const std::size_t strips = divide_up(B.extent.cols, shape.columns);
   launch(ctx, dense_substitution, "substitute_dense", B.type,
          device.is_cpu() ? smaller_of(strips, device.compute_units) : strips,
          {A.memory, a, form.unit ? backend::mem_handle() : diagonal.memory, d, B.memory, b,
           cl_int{!form.unit && reciprocals == nullptr}, cl_int{form.conjugate}},
-         {static_cast<std::uint16_t>(columns)});
+         {static_cast<std::uint16_t>(shape.columns), static_cast<std::uint16_t>(shape.size)});
 }
 
 /// B becomes the solution X of A X = B, where B is a vector or matrix that shares no entry with the triangle. For
@@ -138,7 +154,7 @@ DANUBE_OUTLINE void substitute_block(const scheduler::view& A, const scheduler::
 DANUBE_OUTLINE void solve_triangular(const scheduler::view& A, const scheduler::view& B, const triangle_form& form,
                                      const scheduler::view* reciprocals = nullptr) {
   if (B.extent.empty()) return;
-  const std::size_t size = B.extent.rows, leaf = substitution_size(device_specific::profile_of(B.memory.context()));
+  const std::size_t size = B.extent.rows, leaf = substitution_shape_for(B).size;
   if (size <= leaf) return substitute_block(A, B, form, reciprocals);
   const auto solve_part = [&](std::size_t first, std::size_t count) {
     const scheduler::view part = reciprocals != nullptr ? rows_of(*reciprocals, first, count) : scheduler::view{};

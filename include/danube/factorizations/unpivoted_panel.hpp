@@ -37,30 +37,34 @@ KERNEL eliminate_panel(global T* A, window a, global uint* counter) {
   local int is_last;
   const int width = a.cols;
   const long row = ITEM < WIDTH ? ITEM : ITEM + GROUP_ID * (GROUP - WIDTH);
+  global T* own = &ENTRY(A, a, min(row, a.rows - 1), 0);
+  global T* const upper = &ENTRY(A, a, 0, ITEM);
+  global const T* at = own;
   T x[WIDTH];
-  UNROLL for (int k = 0; k < WIDTH; ++k)
-    x[k] = row < a.rows && k < width && (!HERMITIAN || k <= row) ? ENTRY(A, a, row, k) : (T)(0);
+  UNROLL for (int k = 0; k < WIDTH; ++k, at += k < width ? a.col_step : 0) x[k] = *at;
   SYNC_GLOBAL;
   if (ITEM == 0) is_last = GROUPS == 1 || take_ticket(counter) == GROUPS - 1;
   SYNC_GLOBAL;
   const bool writes = row < a.rows && (ITEM >= WIDTH || is_last);
   if (ITEM == 0 && is_last) *counter = 0;
-  ROLLED for (int j = 0; j < width; ++j) {
-    local T* const pivot_row = pivot_rows[j % 2];
-#define EACH_LEFT(k) \
-  UNROLL for (int part = 0; part < WIDTH; part += 16) if (part < width - j) UNROLL for (int k = part; k < part + 16; ++k)
+  UNROLL for (int done = 0; done < WIDTH; done += 16) {
+    ROLLED for (int j = done; j < min(done + 16, width); ++j, own += a.col_step) {
+      local T* const pivot_row = pivot_rows[j % 2];
 #if HERMITIAN
-    if (ITEM >= j && ITEM < WIDTH) pivot_row[ITEM - j] = conjugated(x[0]);
-    SYNC;
-    const REAL pivot = real_part(pivot_row[0]), inverse_root = pivot > 0 ? rsqrt(pivot) : NAN;
-    const T entry = (row == j ? FROM_REAL(pivot) : x[0]) * inverse_root, multiplier = entry * inverse_root;
+      if (ITEM >= j && ITEM < WIDTH) pivot_row[ITEM - j] = conjugated(x[0]);
+      SYNC;
+      const REAL pivot = real_part(pivot_row[0]), inverse_root = rsqrt(pivot > 0 ? pivot : NAN);
+      const T entry = (ITEM == j ? FROM_REAL(pivot) : x[0]) * inverse_root, multiplier = entry * inverse_root;
+      if (writes && ITEM >= j) *own = entry;
 #else
-    if (ITEM == j) EACH_LEFT(k) pivot_row[k] = x[k];
-    SYNC;
-    const T multiplier = row > j ? divided(x[0], divisor_of(pivot_row[0])) : (T)(0), entry = row > j ? multiplier : x[0];
+      if (ITEM == j) UNROLL for (int k = 0; k < WIDTH; ++k) if (k < WIDTH - done) pivot_row[k] = x[k];
+      SYNC;
+      const T multiplier = divided(x[0], divisor_of(pivot_row[0]));
+      if (writes && ITEM > j) *own = multiplier;
+      if (writes && ITEM >= j && ITEM < width) upper[j * a.row_step] = pivot_row[ITEM - j];
 #endif
-    if (writes && (!HERMITIAN || row >= j)) ENTRY(A, a, row, j) = entry;
-    EACH_LEFT(k) if (k > 0) x[k - 1] = minus_product(x[k], multiplier, pivot_row[k]);
+      UNROLL for (int k = 1; k < WIDTH; ++k) if (k < WIDTH - done) x[k - 1] = minus_product(x[k], multiplier, pivot_row[k]);
+    }
   }
 }
 #endif
