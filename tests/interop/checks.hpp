@@ -12,6 +12,7 @@
 #include <type_traits>
 #include <vector>
 
+#include "danube/eigen/power_iteration.hpp"
 #include "danube/interop/host_functions.hpp"
 #include "danube/io/matrix_market.hpp"
 #include "danube/preconditioners/jacobi.hpp"
@@ -111,6 +112,7 @@ void check_dense() {
   BOOST_TEST(sent<danube::matrix<double>>(A) == text_of(device));
   BOOST_TEST((sent<danube::matrix<double, danube::column_major>>(A)) == text_of(device));
   BOOST_TEST(sent_as_sparse(A) == example);
+  BOOST_TEST(std::abs(danube::linalg::norm_frobenius(A) - std::sqrt(30.0)) < 1e-6);
   BOOST_CHECK_THROW(danube::copy(device, other), std::invalid_argument);
   BOOST_CHECK_THROW(danube::copy(other, device), std::invalid_argument);
 
@@ -130,6 +132,7 @@ void check_sparse(Set set, Stored stored) {
   set(A, 0, 2, 2);
   set(A, 1, 1, 3);
   set(A, 0, 0, 1);
+  BOOST_TEST(std::abs(danube::linalg::norm_frobenius(A) - std::sqrt(30.0)) < 1e-6);
   BOOST_TEST(sent_as_sparse(A) == example);
 
   danube::compressed_matrix<double> device;
@@ -148,6 +151,8 @@ void check_sparse(Set set, Stored stored) {
   BOOST_TEST(sent_as_sparse(other) == sent_as_sparse(A));
   danube::copy(danube::compressed_matrix<double>(3, 4), A);
   BOOST_TEST(static_cast<int>(stored(A)) == 0);
+  danube::traits::resize(fresh, 1, 2);
+  BOOST_TEST(sent_as_sparse(fresh) == (table{{0, 0}}));
 }
 
 /// The solution of the five-point problem on 3 x 1 points with the right side `three(3)`.
@@ -167,6 +172,7 @@ void check_solve() {
   const auto x = danube::linalg::solve(A, b, cg_tag(), jacobi_precond<Matrix>(A));
   static_assert(std::is_same_v<decltype(x), const Vector>);
   check_solution(x);
+  BOOST_TEST(std::abs(eig(A, power_iter_tag(1e-12)) - (4 + std::sqrt(2.0))) < 1e-9);
   const Vector image = danube::linalg::prod(A, b);
   BOOST_TEST(sent(image) == "[3](16,-31,52)");
   BOOST_CHECK_THROW(danube::linalg::prod(A, Vector(2)), std::exception);

@@ -68,6 +68,7 @@ BOOST_AUTO_TEST_CASE(other_types_go_by_entries) {
   packed(1, 0) = 2;
   packed(1, 1) = 3;
   BOOST_TEST(sent<danube::matrix<double>>(packed) == "[2,2]((1,2),(2,3))");
+  BOOST_TEST(danube::linalg::norm_frobenius(packed) == std::sqrt(18.0));
   const ublas::matrix<double> full(packed);
   check_entries<std::size_t>(danube::linalg::prod(full, full), {{5, 8}, {8, 13}});
   BOOST_TEST(sent_as_sparse(ublas::mapped_matrix<double>(full)) == (table{{1, 2}, {2, 3}}));

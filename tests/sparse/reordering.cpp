@@ -113,7 +113,7 @@ BOOST_AUTO_TEST_CASE(further_roots_never_lose_and_sometimes_win) {
     for (auto& link : links) link = {static_cast<int>(random() % 60), static_cast<int>(random() % 60)};
     const maps A = shuffled(60, links, seed);
     const int plain = reduced<danube::cuthill_mckee_tag>(A),
-              advanced = reduced(A, danube::advanced_cuthill_mckee_tag(1, 0));
+              advanced = reduced(A, danube::advanced_cuthill_mckee_tag(1));
     BOOST_TEST(advanced <= plain);
     wins += advanced < plain ? 1 : 0;
   }

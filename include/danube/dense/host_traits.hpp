@@ -135,15 +135,21 @@ void convert_array(const host_array<From>& from, const host_array<To>& to) {
   }
 }
 
+/// Gives a sparse matrix the shape, and no entries.
+template <class Host>
+void make_empty(Host& host, std::size_t rows, std::size_t cols) {
+  traits_of<Host>::write(host, rows, cols, 0, [](const auto& A) {
+    for (std::size_t line = 0; line <= (traits_of<Host>::by_rows() ? A.rows : A.cols); ++line) A.offsets[line] = 0;
+    return A.nnz;
+  });
+}
+
 template <class Host>
 void set_to_zero(Host& host) {
   using traits = traits_of<Host>;
   if constexpr (traits::is_sparse) {
     const auto [rows, cols] = traits::shape(host);
-    traits::write(host, rows, cols, 0, [](const auto& A) {
-      for (std::size_t line = 0; line <= (traits::by_rows() ? A.rows : A.cols); ++line) A.offsets[line] = 0;
-      return A.nnz;
-    });
+    make_empty(host, rows, cols);
   } else {
     const typename traits::value_type zero{};
     traits::write(host, [&](const auto& A) {

@@ -119,9 +119,14 @@ void clear(X& object) {
   }
 }
 
+/// A sparse matrix with `host_traits` loses its entries.
 template <class X>
 void resize(X& object, std::size_t rows, std::size_t cols) {
-  object.resize(rows, cols);
+  if constexpr (detail::has_sparse_traits_v<X>) {
+    detail::make_empty(object, rows, cols);
+  } else {
+    object.resize(rows, cols);
+  }
 }
 
 template <class X>

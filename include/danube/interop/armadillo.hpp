@@ -68,7 +68,7 @@ struct armadillo_dense_traits : armadillo_traits<X> {
     if (base::is_vector && rows > 1 && cols > 1)
       fail<std::invalid_argument>("a vector cannot have $0 x $1 entries", {rows, cols});
     if constexpr (base::is_vector) {
-      x.set_size(static_cast<index>(rows * cols));
+      x.set_size(static_cast<index>(rows) * static_cast<index>(cols));
     } else {
       x.set_size(static_cast<index>(rows), static_cast<index>(cols));
     }

@@ -8,9 +8,9 @@
 #include <limits>
 #include <type_traits>
 #include <utility>
+#include <vector>
 
-#include "danube/dense/matrix_copy.hpp"
-#include "danube/dense/storage.hpp"
+#include "danube/dense/traits.hpp"
 #include "danube/interop/host_types.hpp"
 
 namespace danube {
@@ -97,6 +97,24 @@ auto host_extreme(const X& x) {
   const T highest = limits::has_infinity ? limits::infinity() : limits::max();
   const T lowest = limits::has_infinity ? static_cast<T>(-highest) : limits::lowest();
   return folded(x, Largest ? lowest : highest, extreme_of<Largest, T>);
+}
+
+template <class Matrix>
+auto stored_values(const Matrix& A) {
+  std::vector<typename result_of::value_type<Matrix>::type> values;
+  if constexpr (has_sparse_traits_v<Matrix>) {
+    traits_of<Matrix>::read(A, [&](const auto& lines) { values.assign(lines.values, lines.values + lines.nnz); });
+  } else if constexpr (has_traits_v<Matrix>) {
+    traits_of<Matrix>::read(A, [&](const auto& entries) {
+      values.resize(entries.rows * entries.cols);
+      convert_array(entries, packed_array(values.data(), entries.rows, entries.cols, runs_by_columns(entries)));
+    });
+  } else {
+    for (auto line = A.begin1(); line != A.end1(); ++line) {
+      for (const auto& value : line) values.push_back(value);
+    }
+  }
+  return values;
 }
 
 /// Whether `prod` is that of the operands' own library.
@@ -214,6 +232,12 @@ real_t<T> norm_2(const X& x) {
   const real_t<T> largest = linalg::norm_inf(x);
   return largest > 0 && std::isfinite(largest) ? static_cast<real_t<T>>(norm_in_units(static_cast<real>(largest)))
                                                : largest;
+}
+
+template <class Matrix, danube::detail::require<danube::detail::has_traits_v<Matrix> ||
+                                                danube::detail::is_ublas_matrix_v<Matrix>> = 0>
+auto norm_frobenius(const Matrix& A) {
+  return linalg::norm_2(danube::detail::stored_values(A));
 }
 
 // The empty pack lets Armadillo's own `max` and `min` win where both are visible.

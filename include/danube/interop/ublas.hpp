@@ -25,7 +25,7 @@ inline constexpr bool
     is_ublas_dense_v<X, std::enable_if_t<std::is_same_v<typename X::array_type::value_type, typename X::value_type> &&
                                          std::is_same_v<typename X::storage_category,
                                                         typename X::vector_temporary_type::storage_category>>> =
-        is_ublas_v<X>;
+        is_number_v<typename X::value_type>&& is_ublas_v<X>;
 
 template <class X, class = void>
 inline constexpr bool is_ublas_matrix_v = false;

@@ -25,7 +25,10 @@ class solve_observer {
   virtual bool on_iterate(const scheduler::tree& x, double relative_residual) const = 0;
 
  protected:
-  ~solve_observer() = default;
+  solve_observer() = default;
+  solve_observer(const solve_observer&) = default;
+  solve_observer& operator=(const solve_observer&) = default;
+  virtual ~solve_observer() = default;
 };
 
 template <class T>

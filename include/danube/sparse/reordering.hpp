@@ -1,6 +1,7 @@
 // Renumberings that bring a matrix's entries near its diagonal. They run on the host, in nearly linear time.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <limits>
 #include <stdexcept>
@@ -17,12 +18,11 @@ namespace danube {
 struct cuthill_mckee_tag {};
 struct gibbs_poole_stockmeyer_tag {};
 
-/// Also tries up to `max_root_nodes()` roots whose degree is at most min + `starting_node_param()` (max - min), so its
-/// bandwidth is never above that of `cuthill_mckee_tag`.
+/// Also tries roots whose degree is at most min + `starting_node_param()` (max - min), so its bandwidth is never above
+/// that of `cuthill_mckee_tag`. It tries up to `max_root_nodes()` of them, or up to `usual_roots` if that is more.
 class advanced_cuthill_mckee_tag {
  public:
-  /// What `max_root_nodes(0)` stands for.
-  static constexpr std::size_t many_roots = 64;
+  static constexpr std::size_t usual_roots = 64;
 
   advanced_cuthill_mckee_tag(double a = 0.0, std::size_t gmax = 1) : roots_(gmax) { starting_node_param(a); }
 
@@ -68,8 +68,8 @@ packed_lists pattern_of(const Matrix& A) {
 inline node_list new_indices(const graph& pattern, cuthill_mckee_tag /*tag*/) { return cuthill_mckee(pattern, 0, 0); }
 
 inline node_list new_indices(const graph& pattern, const advanced_cuthill_mckee_tag& tag) {
-  const std::size_t roots = tag.max_root_nodes();
-  return cuthill_mckee(pattern, tag.starting_node_param(), roots != 0 ? roots : advanced_cuthill_mckee_tag::many_roots);
+  const std::size_t roots = std::max(tag.max_root_nodes(), advanced_cuthill_mckee_tag::usual_roots);
+  return cuthill_mckee(pattern, tag.starting_node_param(), roots);
 }
 
 inline node_list new_indices(const graph& pattern, gibbs_poole_stockmeyer_tag /*tag*/) {

@@ -127,6 +127,7 @@ class node_writer {
     if (at.rank() == 2 && !window) return std::nullopt;
     constexpr statement_node_subtype subtypes[] = {DEVICE_SCALAR_TYPE, DENSE_VECTOR_TYPE, DENSE_MATRIX_TYPE};
     lhs_rhs_element made = of_kind(at, at.code == op::constant ? HOST_SCALAR_TYPE : subtypes[at.rank()]);
+    // NOLINTBEGIN(bugprone-macro-parentheses)
 #define DANUBE_DENSE(name, suffix, T)                                                                                  \
   if (made.numeric_type == name##_TYPE) {                                                                              \
     if (made.subtype == HOST_SCALAR_TYPE) made.host_##suffix = number_in<T>(at);                                       \
@@ -135,7 +136,8 @@ class node_writer {
     if (made.subtype == DENSE_MATRIX_TYPE) made.matrix_##suffix = keep<matrix_base<T>>(entries.memory, *window);       \
     return made;                                                                                                       \
   }
-    DANUBE_NODE_NUMBERS(DANUBE_DENSE)  // NOLINT(bugprone-macro-parentheses)
+    // NOLINTEND(bugprone-macro-parentheses)
+    DANUBE_NODE_NUMBERS(DANUBE_DENSE)
 #undef DANUBE_DENSE
     return std::nullopt;
   }
