@@ -41,7 +41,7 @@ BOOST_AUTO_TEST_CASE(tall_and_wide_matrices_have_thin_and_full_forms) {
 }
 
 BOOST_AUTO_TEST_CASE(a_matrix_of_several_tiles) {
-  const ratios found = svd_ratios<double>({"", random_matrix<double>(140, 131)}, false);
+  const ratios found = svd_ratios<double>({"", random_matrix<double>(280, 261)}, false);
   BOOST_TEST(found.pass(), found);
 }
 

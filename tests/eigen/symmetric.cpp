@@ -35,7 +35,7 @@ BOOST_AUTO_TEST_CASE(hard_matrices_meet_lapacks_ratios) {
 }
 
 BOOST_AUTO_TEST_CASE(a_matrix_of_several_tiles_has_the_same_bits_every_time) {
-  const example problem{"", with_eigenvalues<double>(geometric(161, 1e3)), geometric(161, 1e3)};
+  const example problem{"", with_eigenvalues<double>(geometric(401, 1e3)), geometric(401, 1e3)};
   const ratios found = eigen_ratios<double>(problem);
   BOOST_TEST(found.pass(), found);
   const matrix<double> A = on_device<double>(problem.A);

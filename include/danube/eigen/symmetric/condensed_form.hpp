@@ -36,14 +36,14 @@ DANUBE_COLD scheduler::view padded_square(const scheduler::view& like, std::size
 }
 
 /// Divides the steps of a reduction into tiles, and lays out their workspace: two pairs of panels, then the results of
-/// the even and of the odd steps.
+/// the even and of the odd steps. Smaller tiles fill more of the device, but each computes its stretches of x anew.
 class reduction_layout {
  public:
   DANUBE_COLD reduction_layout(const device_specific::profile& device, std::size_t padded_size, bool is_hermitian)
       : size_(padded_size),
         smallest_tile_(has_lone_items(device) ? 128 : team_size),
         largest_tile_(has_lone_items(device) ? 512 : device.group_size),
-        wanted_groups_(2 * device.compute_units),
+        wanted_groups_(std::max<std::size_t>(2 * device.compute_units, 9)),
         is_hermitian_(is_hermitian),
         most_bands_(device_specific::divide_up(size_, largest_tile_)) {
     while (groups(most_bands_ + 1) <= wanted_groups_) ++most_bands_;
@@ -119,7 +119,7 @@ DANUBE_OUTLINE condensed_form condense(const scheduler::view& matrix, std::size_
   const scheduler::view taus = allocate_view(matrix.type, shape::of_vector(steps), ctx);
   const scheduler::view condensed = allocate_view(real_type(matrix.type), shape::of_vector(2 * steps), ctx);
   condensed_form form;
-  if (keeps_reflectors) form.reflectors = work_matrix(matrix, matrix.extent.rows, size).block(0, 0, size, size);
+  if (keeps_reflectors) form.reflectors = allocate_view(matrix.type, matrix.extent, ctx, true).block(0, 0, size, size);
 
   // The first step finds the zeros of the workspace, and so completes a reflection that changes nothing.
   reduction_step step{};

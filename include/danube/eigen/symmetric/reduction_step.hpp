@@ -54,7 +54,7 @@ typedef struct {
 // A lone item takes a run of rows, for its vector instructions. Others have a batch of loads in flight.
 #define RUN (GROUP == 1 ? 32 : 1)
 #define FOR_RUN(k) UNROLL for (int k = 0; k < RUN; ++k)
-#define BATCH (GROUP == 1 ? 1 : 16)
+#define BATCH (GROUP == 1 ? 1 : 8)
 #define FOR_BATCHES(l, count) \
   ROLLED for (int batch = 0; batch < (count); batch += BATCH) UNROLL for (int l = batch; l < batch + BATCH; ++l)
 #define CLAMPED(values, l, count, step) (values)[min(l, (count) - 1) * (step)]
@@ -116,7 +116,7 @@ reflection finish_reflection(const reduction_step s, global const T* matrix, glo
   return h;
 }
 
-// `reflectors` may be null. `condensed` gets two numbers from each step: beta and the diagonal entry.
+// `reflectors` is laid out as `matrix`, or null. `condensed` gets two numbers from each step: beta and the diagonal entry.
 KERNEL condense_step(const reduction_step s, global const T* matrix, global T* work, global T* reflectors,
                      global T* taus, global REAL* condensed) {
   local T x[2 * LARGEST_TILE], pivot_row[PANEL], dots[PANEL], room[4 * GROUP], totals[4 * TEAMS];
@@ -144,6 +144,7 @@ KERNEL condense_step(const reduction_step s, global const T* matrix, global T* w
               first = slot < at_rows ? first_row + slot : first_col + slot - at_rows, slot < at_rows + at_cols; \
               slot += GROUP * RUN)
 
+  // N x waits in `x`, since its loads need not wait for the reflection.
   FOR_STRETCHES(slot, first) {
     T sum[RUN];
     FOR_RUN(k) sum[k] = 0;
