@@ -116,6 +116,7 @@ BOOST_AUTO_TEST_CASE(a_refusal_gives_its_reason) {
       {small, {1, 8, 8, 16, 16, 8}, "registers"},
       {small, {1, 8, 0, 4, 4, 8}, "between 1 and"},
       {hopper, {2, 16, 16, 8, 8, 16, FETCH_ASYNC, 4, 8}, "valid"},
+      {hopper, {2, 16, 8, 2, 2, 32, FETCH_ASYNC, 3, 8}, "independent sums"},
       {hopper, {2, 16, 16, 8, 8, 32, FETCH_ASYNC, 4, 8}, "local memory"},
   };
   for (const auto& [shape, given, reason] : cases) {
@@ -131,7 +132,7 @@ BOOST_AUTO_TEST_CASE(other_parameters_give_the_same_product) {
   const template_parameters candidates[] = {
       {2, 3, 2, 6, 5, 7, FETCH_FROM_LOCAL},         {1, 8, 4, 3, 1, 2},
       {2, 8, 8, 4, 2, 8, FETCH_FROM_LOCAL, 2},      {2, 16, 8, 4, 4, 8, FETCH_ASYNC, 3},
-      {2, 16, 4, 2, 4, 8, FETCH_FROM_GLOBAL, 1, 4}, {2, 8, 8, 4, 4, 16, FETCH_FROM_LOCAL, 2, 8}};
+      {2, 16, 4, 2, 8, 8, FETCH_FROM_GLOBAL, 1, 4}, {2, 8, 8, 4, 4, 16, FETCH_FROM_LOCAL, 2, 8}};
   const host_matrix<> a = sample_matrix(70, 46, 1), b = sample_matrix(46, 38, 2);
   const auto A = on_device<column_major>(a), B = on_device<column_major>(b);
   const numbers expected = tabulate(70, 38, [&](size_t i, size_t j) {
@@ -149,6 +150,35 @@ BOOST_AUTO_TEST_CASE(other_parameters_give_the_same_product) {
     ++tried;
   }
   BOOST_TEST(tried > 0);
+}
+
+// Faults in the order of a kernel's instructions show only when many groups compete for each compute unit.
+BOOST_AUTO_TEST_CASE(every_built_in_product_on_a_busy_gpu,
+                     *boost::unit_test::precondition([](auto) { return ocl::current_device().is_gpu(); })) {
+  const ocl::device device = ocl::current_device();
+  const vector<float> whole_numbers = on_device(sample<float>(2 * 1280 * 1280, 1));
+  for (const element_type type : {element_type::f32, element_type::f64, element_type::c32, element_type::c64}) {
+    const scheduler::view parts = danube::detail::evaluated(whole_numbers.as_tree(), real_type(type));
+    for (const size_t n : {size_t{1264}, size_t{1263}}) {
+      const scheduler::view by_columns{parts.memory, type, scheduler::shape::of_matrix(n, n), {0, 1, n}};
+      const scheduler::view C = allocate_view(type, by_columns.extent, {}, true);
+      const scheduler::view expected = allocate_view(type, by_columns.extent, {}, true);
+      for (unsigned layouts = 0; layouts < 4; ++layouts) {
+        const auto A = (layouts & 1U) != 0 ? by_columns.transposed() : by_columns;
+        const auto B = (layouts & 2U) != 0 ? by_columns.transposed() : by_columns;
+        danube::detail::planned_product(expected, {type, 1}, A, B, {}, nullptr, {}).run({1, 8, 8, 2, 2, 2});
+        for (std::size_t shape = 0; shape < product_shape_count; ++shape) {
+          auto product = danube::detail::planned_product(C, {type, 1}, A, B, {}, nullptr, {});
+          danube::detail::fill_with_zeros(C);
+          product.run(builtin_database::for_product(device, product.kind(), type, product_shape(shape)));
+          const auto differs = element_wise(scheduler::op::not_equal, type, leaf(C), leaf(expected));
+          const auto count = reduction(scheduler::op::sum, element_type::c32, cast(element_type::c32, differs));
+          BOOST_TEST(danube::detail::read_scalar<std::complex<float>>(count) == 0.0F,
+                     opencl_name(type) << ' ' << n << " in layouts " << layouts << ", " << product_shape_names[shape]);
+        }
+      }
+    }
+  }
 }
 
 BOOST_FIXTURE_TEST_CASE(a_stored_profile_is_found_and_used, profile_folder) {

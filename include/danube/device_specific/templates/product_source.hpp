@@ -141,10 +141,12 @@ typedef struct __attribute__((aligned(WIDTH(b) * sizeof(T)))) { T entry[WIDTH(b)
 #endif
 
 #if FETCH == 2
+// The first-level cache pays only where many narrow tiles read the same operand.
+#define COPY_ASYNC(X, caching) asm volatile("cp.async." caching ".shared.global [%0], [%1], %2, %3;" \
+  :: "r"(target), "l"(SOURCE(X)), "n"(sizeof(X##_packet)), "r"(bytes) : "memory")
 #define COPY(X, stage) EACH_PASS(X) { \
   const uint target = (uint)(ulong)TARGET(X, stage), bytes = EXISTS(X) ? sizeof(X##_packet) : 0; \
-  asm volatile("cp.async.ca.shared.global [%0], [%1], %2, %3;" \
-               :: "r"(target), "l"(SOURCE(X)), "n"(sizeof(X##_packet)), "r"(bytes) : "memory"); \
+  if (sizeof(X##_packet) == 16 && a_LINES >= 64 && b_LINES >= 64) COPY_ASYNC(X, "cg"); else COPY_ASYNC(X, "ca"); \
 }
 #define COMMIT asm volatile("cp.async.commit_group;" ::: "memory")
 #define AWAIT(stage) asm volatile("cp.async.wait_group %0;" :: "n"(STAGES - 2) : "memory"); SYNC
@@ -169,7 +171,7 @@ typedef struct __attribute__((aligned(WIDTH(b) * sizeof(T)))) { T entry[WIDTH(b)
   X##_held[next % 2][0][i][n] = entry.x; X##_held[next % 2][1][i][n] = p.X##_sign < 0 ? -entry.y : entry.y
 #define MULTIPLY_HELD \
   UPDATE(sums[0], a_held[step % 2][0], b_held[step % 2][0]); UPDATE(sums[1], a_held[step % 2][0], b_held[step % 2][1]); \
-  UPDATE(sums[1], a_held[step % 2][1], b_held[step % 2][0]); UPDATE(sums[0], -a_held[step % 2][1], b_held[step % 2][1]);
+  UPDATE(sums[0], -a_held[step % 2][1], b_held[step % 2][1]); UPDATE(sums[1], a_held[step % 2][1], b_held[step % 2][0]);
 #else
 #define HOLD(X, i, n, entry) X##_held[next % 2][0][i][n] = entry
 #define MULTIPLY_HELD UPDATE(sums[0], a_held[step % 2][0], b_held[step % 2][0]);

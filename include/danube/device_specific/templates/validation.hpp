@@ -52,7 +52,8 @@ inline const char* for_tensor_cores(const profile& device, element_type type, co
   if (given.tensor_depth != 4 && (given.tensor_depth != 8 || capability < 90)) return "unsupported tensor depth";
   if (given.local_size_0 % 8 != 0 || given.local_size_1 % 4 != 0) return "the local sizes are no multiples of 8 and 4";
   if (given.tile_0 % 2 != 0 || given.tile_1 % 2 != 0) return "the tile's sizes are odd";
-  return nullptr;
+  // NVIDIA's driver 580 does not wait for a sum across the end of a loop, and gave wrong results with only one.
+  return given.tile_0 * given.tile_1 * given.tensor_depth < 64 ? "the tile has too few independent sums" : nullptr;
 }
 
 inline const char* for_fetches(const profile& device, expression_type kind, element_type type,
