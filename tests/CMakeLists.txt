@@ -1,8 +1,5 @@
 set(layers_with_kernels device_specific dense sparse fft structured factorizations solvers preconditioners eigen)
 set(layers support ocl backend scheduler ${layers_with_kernels} interop io tools)
-set(outside_cases amg_aggregation_poisson
-                  integer_matrix_ops matrix_market_variants norm_extreme_scale result_aliases_operand krylov_exact_early
-                  sparse_copy_is_independent spmv_empty_rows static_destruction stored_expression threads_share_context)
 
 # Boost.Test: the shared library if there is one, else main.cpp compiles it.
 add_library(boost_test INTERFACE)
@@ -54,8 +51,10 @@ foreach(source IN LISTS programs)
 endforeach()
 
 if(EXISTS "${DANUBE_TEST_DATA}/cases")
-  foreach(case IN LISTS outside_cases)
-    danube_add_program_test(case ${DANUBE_TEST_DATA}/cases/${case}.cpp)
+  file(GLOB cases ${DANUBE_TEST_DATA}/cases/*.cpp)
+  foreach(source IN LISTS cases)
+    danube_add_program_test(case ${source})
+    get_filename_component(case ${source} NAME_WE)
     target_compile_options(case_${case} PRIVATE -w)
   endforeach()
 endif()
