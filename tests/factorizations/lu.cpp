@@ -67,6 +67,20 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(solve_and_inverse, T, types) {
   BOOST_TEST(inverse(matrix<T>()).size1() == 0U);
 }
 
+BOOST_AUTO_TEST_CASE(condition_numbers) {
+  for (const table<>& A : hard_matrices<double>(30, 30)) {
+    const lu_factorization lu(on_device(A));
+    const double exact = norm_1(adjoint(A)) * norm_1(adjoint(on_host(lu.inverse())));
+    BOOST_TEST(lu.condition() <= 1.01 * exact);
+    BOOST_TEST(lu.condition() >= exact / 3);
+  }
+  BOOST_TEST(lu_factorization(on_device(from_rows({{1, 2}, {3, 4}}))).condition() == 21,
+             boost::test_tools::tolerance(1e-13));
+  BOOST_TEST(std::isinf(lu_factorization(on_device(from_rows({{1, 2}, {2, 4}}))).condition()));
+  BOOST_TEST(std::isinf(lu_factorization(matrix<double>(2, 2)).condition()));
+  BOOST_TEST(lu_factorization(matrix<double>()).condition() == 1);
+}
+
 BOOST_AUTO_TEST_CASE(determinants) {
   BOOST_TEST(determinant(matrix<double>()) == 1);
   BOOST_TEST(determinant(on_device(from_rows({{0, 2, 1}, {3, 7, -1}, {1, -2, 6}}))) == -51,

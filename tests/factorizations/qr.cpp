@@ -50,6 +50,13 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(hard_matrices_have_small_backward_errors, T, types
   check_factors<T>(table_of(40, 40, [](size_t, size_t) { return 1.0; }));
 }
 
+// Its rounding errors are nearly constant columns, whose reflectors magnify the errors of a block's sums.
+BOOST_AUTO_TEST_CASE(large_matrix_of_ones) {
+  const qr_factorization qr(on_device(table_of(400, 400, [](size_t, size_t) { return 1.0; })));
+  BOOST_TEST(orthogonality_ratio<double>(on_host(qr.q())) < threshold);
+  BOOST_TEST(qr.singular_index().value_or(0) == 1U);
+}
+
 BOOST_AUTO_TEST_CASE_TEMPLATE(products_with_q, T, types) {
   const qr_factorization qr(on_device<T>(random_matrix<T>(30, 18)));
   const table<> Q = on_host(qr.full_q()), B = rounded<T>(random_matrix<T>(30, 2, 2));

@@ -8,13 +8,12 @@
 #include "danube/factorizations/factorization_base.hpp"
 #include "danube/factorizations/triangular_solve.hpp"
 
-DANUBE_COLD_BEGIN
 namespace danube {
 namespace detail {
 
 class cholesky_factors : public stored_factors {
  public:
-  cholesky_factors(const scheduler::tree& A, matrix_part given, const std::optional<double>& tolerance)
+  DANUBE_OUTLINE cholesky_factors(const scheduler::tree& A, matrix_part given, const std::optional<double>& tolerance)
       : stored_factors(given == matrix_part::upper ? adjoint_of(A) : A) {
     require_square("a Cholesky factorisation", A->extent().rows, A->extent().cols);
     const double lost = chosen_tolerance(tolerance, 4, entries.type);
@@ -32,7 +31,7 @@ class cholesky_factors : public stored_factors {
     }
   }
 
-  void solve(const scheduler::tree& target) const {
+  DANUBE_COLD void solve(const scheduler::tree& target) const {
     const scheduler::view B = right_side("a solve", entries, rows(), target);
     solve_triangular(entries, B, {});
     solve_triangular(entries.transposed(), B, {false, false, true});
@@ -46,7 +45,7 @@ class cholesky_factors : public stored_factors {
 
  private:
   /// The halves may differ as much as those of a computed product do.
-  void require_hermitian(double largest) const {
+  DANUBE_COLD void require_hermitian(double largest) const {
     const scheduler::tree A = leaf(entries);
     const double difference = largest_magnitude(element_wise(scheduler::op::subtract, entries.type, A, adjoint_of(A)));
     if (difference <= largest * (epsilon_of(entries.type) * (64 + static_cast<double>(rows())))) return;
@@ -89,4 +88,3 @@ cholesky_factorization(const Matrix&, Rest...) -> cholesky_factorization<danube:
 
 }  // namespace linalg
 }  // namespace danube
-DANUBE_COLD_END

@@ -18,7 +18,13 @@ typedef struct { T tau, factor; REAL beta, scale; } reflector;
 
 static reflector make_reflector(T alpha, REAL scaled_squares, REAL scale) {
   const T scaled = alpha * scale;
-  const bool is_identity = scaled_squares == 0 && imaginary_part(scaled) == 0;
+  // Rounding errors stop shrinking a few units above zero. Their many, nearly equal reflectors would cost orthogonality.
+#if IS_DOUBLE
+  const REAL noise = scale * DBL_MIN * (1024 * EPSILON);
+#else
+  const REAL noise = scale * FLT_MIN * (1024 * EPSILON);
+#endif
+  const bool is_identity = scaled_squares <= noise * noise && imaginary_part(scaled) == 0;
   const REAL beta = -copysign(sqrt(squared_modulus(scaled) + scaled_squares), real_part(scaled));
   reflector h;
   h.tau = is_identity ? (T)(0) : (FROM_REAL(beta) - scaled) / beta;

@@ -14,7 +14,6 @@
 #include "danube/factorizations/arithmetic.hpp"
 #include "danube/factorizations/errors.hpp"
 
-DANUBE_COLD_BEGIN
 namespace danube::detail {
 
 constexpr double epsilon_of(element_type type) {
@@ -31,30 +30,28 @@ DANUBE_TRIVIAL constexpr element_type factor_type() {
 class host_entries {
  public:
   host_entries() = default;
-  explicit host_entries(const scheduler::tree& value)
-      : type_(value->type()), size_(value->extent().rows * value->extent().cols) {
-    const std::size_t parts = is_complex(type_) ? 2 * size_ : size_;
-    if (needs_double(type_)) {
-      doubles_.resize(parts);
-      download(value, doubles_.data(), true);
+  DANUBE_COLD explicit host_entries(const scheduler::tree& value)
+      : size_(value->extent().rows * value->extent().cols), is_complex_(is_complex(value->type())) {
+    const std::size_t count = is_complex_ ? 2 * size_ : size_;
+    parts_.resize(count);
+    if (needs_double(value->type())) {
+      download(value, parts_.data(), true);
     } else {
-      floats_.resize(parts);
-      download(value, floats_.data(), true);
+      std::vector<float> floats(count);
+      download(value, floats.data(), true);
+      parts_.assign(floats.begin(), floats.end());
     }
   }
 
   std::size_t size() const { return size_; }
-  double real(std::size_t i) const { return part(is_complex(type_) ? 2 * i : i); }
-  double imag(std::size_t i) const { return is_complex(type_) ? part(2 * i + 1) : 0; }
-  double modulus(std::size_t i) const { return is_complex(type_) ? std::hypot(real(i), imag(i)) : std::fabs(part(i)); }
+  double real(std::size_t i) const { return parts_[is_complex_ ? 2 * i : i]; }
+  double imag(std::size_t i) const { return is_complex_ ? parts_[2 * i + 1] : 0; }
+  double modulus(std::size_t i) const { return imag(i) != 0 ? std::hypot(real(i), imag(i)) : std::fabs(real(i)); }
 
  private:
-  double part(std::size_t i) const { return needs_double(type_) ? doubles_[i] : floats_[i]; }
-
-  element_type type_ = element_type::f32;
   std::size_t size_ = 0;
-  std::vector<double> doubles_;
-  std::vector<float> floats_;
+  bool is_complex_ = false;
+  std::vector<double> parts_;
 };
 
 inline scheduler::tree conjugate_of(const scheduler::tree& A) {
@@ -108,7 +105,7 @@ DANUBE_COLD scheduler::tree sums_where(scheduler::op relation, const scheduler::
       element_wise(scheduler::op::select, A->type(), holds, A, real_constant(A->type(), 0)));
 }
 
-/// A vector or matrix as one column of a table that is read in one piece.
+/// The first entries of column j, as a vector.
 inline scheduler::view column_vector(const scheduler::view& A, std::size_t j, std::size_t size) {
   return A.mapped({scheduler::shape::of_vector(size), {0, 1, 0}, {j, 0, 0}});
 }
@@ -155,4 +152,3 @@ template <class X>
 using require_right_side = require<is_operand_v<X> && (rank_v<X> > 0)>;
 
 }  // namespace danube::detail
-DANUBE_COLD_END

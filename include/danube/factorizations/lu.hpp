@@ -3,14 +3,15 @@
 
 #include <cmath>
 #include <cstddef>
+#include <limits>
 #include <optional>
 #include <utility>
 #include <vector>
 
+#include "danube/factorizations/condition.hpp"
 #include "danube/factorizations/lu_steps.hpp"
 #include "danube/factorizations/qr.hpp"
 
-DANUBE_COLD_BEGIN
 namespace danube {
 namespace detail {
 
@@ -18,7 +19,8 @@ namespace detail {
 /// of Numerical Algorithms", chapter 9). So the factors are judged by the row sums of that product.
 class lu_factors : public stored_factors {
  public:
-  lu_factors(const scheduler::tree& A, bool pivoting, const std::optional<double>& tolerance) : stored_factors(A) {
+  DANUBE_COLD lu_factors(const scheduler::tree& A, bool pivoting, const std::optional<double>& tolerance)
+      : stored_factors(A) {
     using scheduler::op;
     const double lost = chosen_tolerance(tolerance, 4, entries.type);
     headroom_ = headroom_for(require_finite("an LU factorisation", entries), entries.type);
@@ -44,22 +46,31 @@ class lu_factors : public stored_factors {
     judge(host_entries(leaf(sums)), lost);
   }
 
-  /// Throws unless the factors give accurate solutions.
-  void require_regular() const {
+  DANUBE_COLD void solve(const scheduler::tree& target) const {
     require_square("a solve with an LU factorisation", rows(), cols());
-    require_stable();
-    if (!singular) return;
-    throw singular_matrix_exception(
-        "the matrix is singular: the pivot of column $0 (counting from 0) is zero or lost in rounding", *singular);
+    const scheduler::view B = right_side("a solve", entries, rows(), target);
+    if (unstable) {
+      throw unstable_elimination_exception(
+          "the LU factors grow too much in row $0 (counting from 0) to give accurate solutions; use qr_factorization",
+          *unstable);
+    }
+    if (singular) {
+      throw singular_matrix_exception(
+          "the matrix is singular: the pivot of column $0 (counting from 0) is zero or lost in rounding", *singular);
+    }
+    interchange_rows(B, pivots_);
+    substitute(B, false);
   }
 
-  void solve(const scheduler::tree& target) const {
-    const scheduler::view B = right_side("a solve", entries, rows(), target);
-    require_regular();
-    interchange_rows(B, pivots_);
-    solve_triangular(entries, B, {true, true});
-    solve_triangular(entries, B, {false});
+  /// Solves with L U or its adjoint.
+  DANUBE_COLD void substitute(const scheduler::view& B, bool adjoint) const {
+    const scheduler::view factors = adjoint ? entries.transposed() : entries;
+    solve_triangular(factors, B, {true, !adjoint, adjoint});
+    solve_triangular(factors, B, {false, adjoint, adjoint});
   }
+
+  /// The square root of the matrix's largest row sum, which itself may overflow.
+  double root_of_norm() const { return std::sqrt(norm_) / std::sqrt(headroom_); }
 
   /// For each row of L U, the row of the matrix.
   std::vector<std::size_t> permutation() const {
@@ -91,36 +102,34 @@ class lu_factors : public stored_factors {
   /// The columns of the sums: |A|, |U|, |L - I| |U|, and the modulus of the pivot.
   enum sum : std::size_t { of_matrix, of_upper, of_rest, of_pivot };
 
-  void judge(const host_entries& sums, double lost) {
+  DANUBE_OUTLINE void judge(const host_entries& sums, double lost) {
     const auto at = [&](sum which, std::size_t i) { return sums.real(which * rows() + i); };
-    double norm = 0;
-    for (std::size_t i = 0; i < rows(); ++i) norm = std::fmax(norm, at(of_matrix, i));
+    for (std::size_t i = 0; i < rows(); ++i) norm_ = at(of_matrix, i) > norm_ ? at(of_matrix, i) : norm_;
     // LAPACK allows errors of 30 n epsilons. The square root is for partial pivoting's usual growth in large matrices.
     const auto size = static_cast<double>(rows() + cols() - steps());
-    const double limit = size * (32 + std::sqrt(size)) * norm;
+    const double limit = size * (32 + std::sqrt(size)) * norm_;
+    for (std::size_t i = 0; i < rows() && !unstable; ++i) {
+      if (!(at(of_upper, i) + at(of_rest, i) <= limit)) unstable = i;
+    }
+    // The row's sum bounds what was subtracted from its pivot, and usually spares the work of finding that.
     host_entries subtracted;
-    for (std::size_t i = 0; i < rows(); ++i) {
-      if (!unstable && !(at(of_upper, i) + at(of_rest, i) <= limit)) unstable = i;
-      if (singular || i >= steps() || !(at(of_pivot, i) <= lost / headroom_ * at(of_rest, i) || at(of_pivot, i) == 0))
-        continue;
-      if (subtracted.size() == 0 && at(of_pivot, i) != 0) subtracted = subtracted_from_pivots();
-      if (at(of_pivot, i) == 0 || at(of_pivot, i) <= lost / headroom_ * subtracted.real(i)) singular = i;
+    for (std::size_t i = 0; i < steps() && !singular; ++i) {
+      const double pivot = at(of_pivot, i);
+      if (pivot == 0) {
+        singular = i;
+      } else if (pivot <= lost / headroom_ * at(of_rest, i)) {
+        if (subtracted.size() == 0) subtracted = subtracted_from_pivots();
+        if (pivot <= lost / headroom_ * subtracted.real(i)) singular = i;
+      }
     }
   }
 
   /// The diagonal of |L - I| |U|. A pivot's ratio to it does not depend on the scales of the rows and columns.
-  host_entries subtracted_from_pivots() const {
+  DANUBE_COLD host_entries subtracted_from_pivots() const {
     const scheduler::view square = entries.block(0, 0, steps(), steps());
     return host_entries(
         sums_where(scheduler::op::greater,
                    entry_products(magnitudes(leaf(square)), scaled_magnitudes(square.transposed(), headroom_))));
-  }
-
-  void require_stable() const {
-    if (!unstable) return;
-    throw unstable_elimination_exception(
-        "the LU factors grow too much in row $0 (counting from 0) to give accurate solutions; use qr_factorization",
-        *unstable);
   }
 
   std::vector<cl_int> host_pivots() const {
@@ -130,7 +139,7 @@ class lu_factors : public stored_factors {
   }
 
   scheduler::view pivots_;
-  double headroom_ = 1;
+  double headroom_ = 1, norm_ = 0;
 };
 
 DANUBE_COLD void factorize_without_pivoting(const scheduler::tree& A) {
@@ -187,6 +196,20 @@ class lu_factorization : public danube::detail::square_solver<T, danube::detail:
   /// False for the rare matrices whose factors grow so much that solving throws `unstable_elimination_exception`.
   bool is_stable() const { return !factors_.unstable; }
 
+  /// An estimate from below of the condition number in the infinity norm, from up to ten solves with a vector. A
+  /// solution can be wrong by this many epsilons.
+  double condition() const {
+    danube::detail::require_square("a condition number", this->size1(), this->size2());
+    if (this->size1() == 0) return 1;
+    const double root = factors_.root_of_norm();
+    const double estimate = root * danube::detail::estimate_norm_1<T>(this->size1(), factors_.entries.memory.context(),
+                                                                      [&](vector<T>& x, bool adjoint) {
+                                                                        x *= root;
+                                                                        factors_.substitute(x.as_view(), !adjoint);
+                                                                      });
+    return std::isnan(estimate) ? std::numeric_limits<double>::infinity() : estimate;
+  }
+
   /// L, with k columns and ones on its diagonal.
   matrix<T> lower() const { return this->part(this->size1(), factors_.steps(), matrix_part::lower, true); }
   /// U, with k rows.
@@ -241,4 +264,3 @@ void lu_substitute(const Matrix& LU, X&& B) {
 
 }  // namespace linalg
 }  // namespace danube
-DANUBE_COLD_END

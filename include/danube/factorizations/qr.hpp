@@ -11,13 +11,12 @@
 #include "danube/factorizations/qr_steps.hpp"
 #include "danube/factorizations/triangular_solve.hpp"
 
-DANUBE_COLD_BEGIN
 namespace danube {
 namespace detail {
 
 class qr_factors : public stored_factors {
  public:
-  qr_factors(const scheduler::tree& A, const std::optional<double>& tolerance)
+  DANUBE_OUTLINE qr_factors(const scheduler::tree& A, const std::optional<double>& tolerance)
       : stored_factors(A), tau(column_vector(work_matrix(entries, steps(), 1), 0, steps())) {
     const double lost = chosen_tolerance(tolerance, 8, entries.type);
     const double headroom = headroom_for(require_finite("a QR factorisation", entries), entries.type);
@@ -32,12 +31,12 @@ class qr_factors : public stored_factors {
     }
   }
 
-  void apply_q(const scheduler::tree& target, bool adjoint) const {
+  DANUBE_COLD void apply_q(const scheduler::tree& target, bool adjoint) const {
     apply_reflectors(entries, tau, right_side("a product with Q", entries, rows(), target), adjoint);
   }
 
   /// The least-squares solution of A X = B or, if `adjoint`, the shortest of A^H X = B.
-  scheduler::view solve(const scheduler::tree& B, bool adjoint) const {
+  DANUBE_COLD scheduler::view solve(const scheduler::tree& B, bool adjoint) const {
     if (rows() < cols()) {
       fail<std::invalid_argument>("a QR factorisation of $0 x $1 cannot solve; least_squares can", {rows(), cols()});
     }
@@ -248,4 +247,3 @@ void inplace_qr_apply_trans_Q(const Matrix& A, const std::vector<T>& betas, X&& 
 
 }  // namespace linalg
 }  // namespace danube
-DANUBE_COLD_END

@@ -125,8 +125,9 @@ inline substitution_shape substitution_shape_for(const scheduler::view& B) {
   const device_specific::profile device = device_specific::profile_of(B.memory.context());
   const std::size_t wide = size_of(B.type) > 8 ? 4 : 8;
   if (device.is_cpu()) return {B.extent.cols <= 2 ? 1 : 4 * wide, 64};
-  if (B.extent.cols <= 2 * device.compute_units) return {1, device.group_size};
-  return {wide, smaller_of(device.group_size, 128)};
+  if (B.extent.cols > 2 * device.compute_units) return {wide, smaller_of(device.group_size, 128)};
+  const bool fills_more = device.nvidia_capability >= 50 && B.extent.rows > device.group_size;
+  return {1, fills_more && B.extent.cols <= device.compute_units ? 512 : device.group_size};
 }
 
 DANUBE_OUTLINE void substitute_block(const scheduler::view& A, const scheduler::view& B, const triangle_form& form,
@@ -146,7 +147,7 @@ DANUBE_OUTLINE void substitute_block(const scheduler::view& A, const scheduler::
          device.is_cpu() ? smaller_of(strips, device.compute_units) : strips,
          {A.memory, a, form.unit ? backend::mem_handle() : diagonal.memory, d, B.memory, b,
           cl_int{!form.unit && reciprocals == nullptr}, cl_int{form.conjugate}},
-         {static_cast<std::uint16_t>(shape.columns), static_cast<std::uint16_t>(shape.size)});
+         {static_cast<std::uint16_t>(shape.columns), static_cast<std::uint16_t>(shape.size), !device.is_cpu()});
 }
 
 /// B becomes the solution X of A X = B, where B is a vector or matrix that shares no entry with the triangle. For

@@ -8,11 +8,10 @@
 #include "danube/factorizations/inspection.hpp"
 #include "danube/factorizations/substitution.hpp"
 
-DANUBE_COLD_BEGIN
 namespace danube {
 namespace detail {
 
-DANUBE_COLD void require_regular_diagonal(const scheduler::view& A) {
+DANUBE_OUTLINE void require_regular_diagonal(const scheduler::view& A) {
   const host_entries diagonal(leaf(diagonal_of(A)));
   for (std::size_t i = 0; i < diagonal.size(); ++i) {
     const double modulus = diagonal.modulus(i);
@@ -59,4 +58,3 @@ auto solve(const Matrix& A, const X& B, danube::detail::triangular_tag<IsLower, 
 
 }  // namespace linalg
 }  // namespace danube
-DANUBE_COLD_END
