@@ -169,6 +169,23 @@ BOOST_AUTO_TEST_CASE(wide_levels_agree_with_sweeps) {
   BOOST_TEST(distance(applied(ilu0_precond(A), r), applied(chow_patel_ilu_precond(A, {30, 30}), r)) < 1e-13);
 }
 
+BOOST_AUTO_TEST_CASE(deep_patterns_are_factored_whether_sweeps_settle_or_not) {
+  const auto r = random_vector<double>(600);
+  for (const double diagonal : {2.0, 3.0}) {
+    host_matrix<double> host(600, 600);
+    for (std::size_t i = 0; i < 600; ++i) {
+      host(i, i) = diagonal;
+      if (i > 0) host(i, i - 1) = host(i - 1, i) = -1;
+    }
+    const matrix A = uploaded(host);
+    std::vector<double> x = r;
+    ilu0_precond<matrix>{A}.apply(x);
+    BOOST_TEST(relative_residual(host, x, r) < 1e-11);
+    ichol0_precond<matrix>{A}.apply(x = r);
+    BOOST_TEST(relative_residual(host, x, r) < 1e-11);
+  }
+}
+
 BOOST_AUTO_TEST_CASE(an_update_equals_a_fresh_set_up) {
   host_matrix<double> host = irregular<double>(64);
   const auto r = random_vector<double>(64);

@@ -35,9 +35,9 @@ class incomplete_factorization {
     if (A.rows == 0) return;
     if (!(method.sweeps && method.jacobi_steps))
       schedules_ = std::make_shared<ldu_schedules>(below_.arrays(), above_.arrays());
-    if (method.sweeps) lower_sweeper_.emplace(lower_, upper_.arrays(), lower_kind());
-    if (method.sweeps && !method.is_cholesky)
-      upper_sweeper_.emplace(upper_, lower_.arrays(), factor_kind::transposed_upper);
+    if (!method.sweeps && !suits_sweeps(A)) return;
+    lower_sweeper_.emplace(lower_, upper_.arrays(), lower_kind());
+    if (!method.is_cholesky) upper_sweeper_.emplace(upper_, lower_.arrays(), factor_kind::transposed_upper);
   }
 
   const factorization_method& method() const { return method_; }
@@ -65,6 +65,8 @@ class incomplete_factorization {
 
  private:
   static constexpr float first_shift = 1.0F / 1024, last_shift = 4096;
+  /// Sweeps usually settle within the first number, and are given up after the second.
+  static constexpr std::size_t usual_sweeps = 64, most_sweeps = 256;
 
   /// L and the transpose of U, which for Cholesky is L again.
   struct factor_pair {
@@ -75,22 +77,53 @@ class incomplete_factorization {
 
   factor_kind lower_kind() const { return method_.is_cholesky ? factor_kind::cholesky : factor_kind::unit_lower; }
 
-  // Both turn the entries of A into factors, and return the complement of the first row that was repaired, or 0.
-  cl_uint sweep(factor_pair& factors) const {
-    const factor_pair a = factors;
-    // Only the last sweep's repairs count.
-    device_counters<1> early_repair(a.lower.context()), last_repair(a.lower.context());
-    for (std::size_t done = 0;; ++done) {
-      const device_counters<1>& repair = done == method_.sweeps ? last_repair : early_repair;
-      const factor_pair last = factors;
-      factors.lower = lower_sweeper_->swept(a.lower.values, last.lower, last.upper, repair, done > 0);
-      factors.upper = upper_sweeper_ ? upper_sweeper_->swept(a.upper.values, last.upper, last.lower, repair, done > 0)
-                                     : factors.lower;
-      if (done == method_.sweeps) return *last_repair.read();
-    }
+  // Whether the levels take longer than the usual sweeps. The times are microseconds on a large GPU.
+  bool suits_sweeps(const csr_arrays& A) const {
+    const auto entries = static_cast<double>(A.nnz), length = entries / static_cast<double>(A.rows);
+    const double by_levels = 0.4 * length * length * static_cast<double>(schedules_->lower.levels());
+    const auto units = static_cast<double>(device_specific::profile_of(A.context()).compute_units);
+    return by_levels > usual_sweeps * (10 + entries * (length + 10) / (8000 * units));
   }
 
-  cl_uint eliminate(const factor_pair& factors) const {
+  factor_pair swept(const factor_pair& a, const factor_pair& last, const device_counters<1>& first_repair,
+                    bool has_products) const {
+    const csr_arrays L = lower_sweeper_->swept(a.lower.values, last.lower, last.upper, first_repair, has_products);
+    if (method_.is_cholesky) return {L, L};
+    return {L, upper_sweeper_->swept(a.upper.values, last.upper, last.lower, first_repair, has_products)};
+  }
+
+  // These turn the entries of A into factors, and return the complement of the first row that was repaired, or 0.
+  cl_uint sweep(factor_pair& factors) const {
+    const factor_pair a = factors;
+    device_counters<1> early_repair(a.lower.context()), last_repair(a.lower.context());
+    for (std::size_t done = 0; done < *method_.sweeps; ++done) factors = swept(a, factors, early_repair, done > 0);
+    factors = swept(a, factors, last_repair, method_.sweeps > 0U);
+    return *last_repair.read();
+  }
+
+  // A sweep that changes no bit has found the very factors that the levels would, often in far fewer steps.
+  cl_uint eliminate(factor_pair& factors) const {
+    const context ctx = factors.lower.context();
+    const device_counters<1> early_repair(ctx);
+    factor_pair last = factors;
+    for (std::size_t done = 0; lower_sweeper_ && done < most_sweeps; ++done) {
+      if (done % 8 != 7) {
+        last = swept(factors, last, early_repair, done > 0);
+        continue;
+      }
+      device_counters<1> repair(ctx), differ(ctx);
+      const factor_pair next = swept(factors, last, repair, true);
+      compare_words(next.lower, next.lower.values, last.lower.values, next.lower.values.raw_size(), differ);
+      compare_words(next.upper, next.upper.values, last.upper.values, next.upper.values.raw_size(), differ);
+      last = next;
+      if (*differ.read() != 0) continue;
+      factors = last;
+      return *repair.read();
+    }
+    return eliminate_by_levels(factors);
+  }
+
+  cl_uint eliminate_by_levels(const factor_pair& factors) const {
     const csr_arrays& L = factors.lower;
     const csr_arrays& U = factors.upper;
     device_counters<1> first_repair(L.context());

@@ -24,23 +24,28 @@ csr_arrays csr_of(const Matrix& A) {
   }
 }
 
-inline constexpr device_specific::program_source pattern_comparison{R"cl(
-KERNEL compare_indices(global const uint* kept, global const uint* given, long count, global uint* differ) {
+inline constexpr device_specific::program_source word_comparison{R"cl(
+KERNEL compare_words(global const uint* kept, global const uint* given, long count, global uint* differ) {
   bool same = true;
   FOR_EACH(k, count) same &= kept[k] == given[k];
-  if (!same) atomic_or(differ, 1);
+  if (!same && *differ == 0) atomic_or(differ, 1);
 })cl"};
+
+/// Sets `differ` unless the first `bytes`, a multiple of 4, are the same in two buffers in the context of A.
+DANUBE_COLD void compare_words(const csr_arrays& A, const backend::mem_handle& one, const backend::mem_handle& other,
+                               std::size_t bytes, const device_counters<1>& differ) {
+  launch_for(A, word_comparison, "compare_words", bytes / 4,
+             {one, other, device_specific::as_long(bytes / 4), differ.memory()});
+}
 
 /// Whether ordered matrices have the same pattern, in the same context.
 DANUBE_COLD bool have_same_pattern(const csr_arrays& A, const csr_arrays& B) {
-  using device_specific::as_long;
   if (A.rows != B.rows || A.cols != B.cols || A.nnz != B.nnz) return false;
   if (A.rows == 0) return true;
   if (&A.context().opencl_context() != &B.context().opencl_context()) return false;
   device_counters<1> differ(A.context());
-  launch_for(A, pattern_comparison, "compare_indices", A.rows,
-             {A.offsets, B.offsets, as_long(A.rows), differ.memory()});
-  launch_for(A, pattern_comparison, "compare_indices", A.nnz, {A.columns, B.columns, as_long(A.nnz), differ.memory()});
+  compare_words(A, A.offsets, B.offsets, 4 * A.rows, differ);
+  compare_words(A, A.columns, B.columns, 4 * A.nnz, differ);
   return *differ.read() == 0;
 }
 

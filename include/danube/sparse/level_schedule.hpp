@@ -74,12 +74,15 @@ class level_schedule {
       sort_by(rows, [&](const row& own) { return widest_shift - team_shift(own); });
       sort_by(rows, [&](const row& own) { return levels[own.index]; });
       cut_into_tiles(rows, levels);
+      levels_ = levels[rows.back().index] + std::size_t{1};
     }
     backend::memory_create(scheduled_, sizeof(row) * rows.size(), ctx_, rows.data());
   }
 
   /// Whether the schedule was made for the shape that kernels now have in its context.
   bool suits_device() const { return device_specific::profile_of(ctx_).group_size == device_.group_size; }
+  /// 0 on a CPU, which needs none.
+  std::size_t levels() const { return levels_; }
   std::size_t launches() const { return steps_.size(); }
 
   /// Runs a kernel over all rows. Its program uses `scheduled_rows`, and `arguments` follow those of the schedule.
@@ -167,6 +170,7 @@ class level_schedule {
   device_specific::profile device_;
   backend::mem_handle scheduled_, tiles_;
   std::vector<step> steps_;
+  std::size_t levels_ = 0;
 };
 
 /// The schedule that is kept with the matrix while its pattern lasts. `A` is the matrix's ordered arrays.

@@ -32,7 +32,8 @@ class sparse_multiplier {
     device_counters<1> listed(ctx_);
     row_list rest{backend::allocate(4 * A.rows, ctx_), 0};
     launch(ctx_, merged_rows, "count_merged", A.type, device_.groups_for(A.rows),
-           {A.offsets, A.columns, B.offsets, B.columns, as_long(A.rows), pattern_.offsets, rest.rows, listed.memory()},
+           {A.offsets, A.columns, B.offsets, B.columns, as_long(A.rows), most_merged(), pattern_.offsets, rest.rows,
+            listed.memory()},
            ways_);
     rest.count = *listed.read();
     for (std::size_t tier = 0; tier < 2 && rest.count > 0; ++tier) rest = count_hashed(A, B, tier, rest);
@@ -67,7 +68,7 @@ class sparse_multiplier {
     C.values = backend::allocate(size_of(C.type) * C.nnz, ctx_);
     launch(ctx_, merged_rows, "fill_merged", C.type, device_.groups_for(A.rows),
            {A.offsets, A.columns, B.offsets, B.columns, A.values, B.values, C.offsets, C.columns, C.values,
-            writes_columns, as_long(A.rows)},
+            writes_columns, as_long(A.rows), most_merged()},
            ways_);
     for (std::size_t tier = 0; tier < 2 && hashed_[tier].count > 0; ++tier) {
       const row_list& list = hashed_[tier];
@@ -100,6 +101,9 @@ class sparse_multiplier {
     std::vector<cl_uint> offsets{0};
     csr_arrays first_result;
   };
+
+  // The most products that one item merges. With too few rows to fill a GPU, all wait for the longest merge.
+  cl_uint most_merged() const { return !device_.is_cpu() && pattern_.rows < 128 * device_.compute_units ? 128 : 1024; }
 
   std::size_t groups_for_rows(std::size_t rows) const {
     const std::size_t most = device_.is_cpu() ? device_.resident_groups() : std::size_t{1} << 20U;

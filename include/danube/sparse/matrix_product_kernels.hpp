@@ -26,13 +26,13 @@ inline constexpr device_specific::program_source merged_rows{R"cl(
     if (way < length) { at[way] = b_offsets[a_columns[first + way]]; end[way] = b_offsets[a_columns[first + way] + 1]; } \
     products += end[way] - at[way]; \
   } \
-  const bool is_short = length <= VARIANT && products <= 1024; \
+  const bool is_short = length <= VARIANT && products <= most_products; \
   WAYS next[way] = is_short && at[way] < end[way] ? b_columns[at[way]] : NONE;
 #define LEAST_COLUMN uint column = NONE; WAYS column = min(column, next[way]); if (column == NONE) break;
 #define ADVANCE next[way] = ++at[way] < end[way] ? b_columns[at[way]] : NONE
 
 // Other rows go on the list.
-KERNEL count_merged(PATTERNS, long rows, global uint* lengths, global uint* list, global uint* listed) {
+KERNEL count_merged(PATTERNS, long rows, uint most_products, global uint* lengths, global uint* list, global uint* listed) {
   FOR_EACH(i, rows) {
     OPEN_WAYS
     uint count = 0;
@@ -48,7 +48,7 @@ KERNEL count_merged(PATTERNS, long rows, global uint* lengths, global uint* list
 // Neighbouring items write far apart, so each gathers four entries for one wide store.
 typedef struct __attribute__((aligned(sizeof(T) >= 4 ? 16 : 4))) { T entry[4]; } four_values;
 
-KERNEL fill_merged(PATTERNS, VALUES, RESULT, long rows) {
+KERNEL fill_merged(PATTERNS, VALUES, RESULT, long rows, uint most_products) {
   FOR_EACH(i, rows) {
     OPEN_WAYS
     T factor[VARIANT];

@@ -172,7 +172,7 @@ class hierarchy {
       galerkin_product::result next;
       for (;; transfer.make_plain(A)) {
         P = transfer.prolongator(A, scales.factors, at.spectral_radius, fine, meaning);
-        if (earlier == nullptr && transfer.fills_in(A, at.plan->product.prepare(A, P), false)) continue;
+        if (earlier == nullptr && transfer.fills_in(A, at.plan->product.prepare(A, P, fine.width), false)) continue;
         next = at.plan->product(A, P);
         if (!transfer.fills_in(A, next.coarse.nnz, true)) break;
       }
