@@ -163,6 +163,8 @@ std::string settle_method(const linear_system<T>& system, options& chosen) {
              {system.name, zero_row, choice.name});
     }
   });
+  if (chosen.preconditioner == multigrid::name && chosen.block_size != 0 && system.A.rows % chosen.block_size != 0)
+    refuse("$0: --block-size $1 does not divide the $2 rows", {system.name, chosen.block_size, system.A.rows});
   return reasons;
 }
 

@@ -64,16 +64,11 @@ void run_automatic(const solver_settings& settings, const danube::compressed_mat
 
 template <class Work>
 held_preconditioner<Work> make_preconditioner(const danube::compressed_matrix<Work>& A, const options& chosen) try {
-  bool must_be_definite = false;
-  solvers::select(chosen.solver, [&](auto solver) { must_be_definite = solver.needs_definite_preconditioner; });
+  preconditioner_settings settings{false, chosen.block_size};
+  solvers::select(chosen.solver,
+                  [&](auto solver) { settings.must_be_definite = solver.needs_definite_preconditioner; });
   held_preconditioner<Work> M;
-  preconditioners::select(chosen.preconditioner, [&](auto choice) {
-    if constexpr (decltype(choice)::needs_real && danube::is_complex_v<Work>) {
-      refuse("$0 needs a real system", {choice.name});
-    } else {
-      M = choice.make(A, choice.tag(must_be_definite));
-    }
-  });
+  preconditioners::select(chosen.preconditioner, [&](auto choice) { M = choice.make(A, choice.tag(settings)); });
   return M;
 } catch (const danube::zero_on_diagonal_exception& error) {
   refuse("$0 does not apply: $1", {chosen.preconditioner, error.what()});

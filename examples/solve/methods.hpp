@@ -8,12 +8,15 @@
 #include <vector>
 
 #include "danube/preconditioners/amg.hpp"
+#include "danube/preconditioners/block_ilu.hpp"
+#include "danube/preconditioners/block_jacobi.hpp"
 #include "danube/preconditioners/chebyshev.hpp"
 #include "danube/preconditioners/chow_patel.hpp"
 #include "danube/preconditioners/ilu0.hpp"
 #include "danube/preconditioners/ilut.hpp"
 #include "danube/preconditioners/jacobi.hpp"
 #include "danube/preconditioners/row_scaling.hpp"
+#include "danube/preconditioners/spai.hpp"
 #include "danube/solvers/bicgstab.hpp"
 #include "danube/solvers/cg.hpp"
 #include "danube/solvers/gmres.hpp"
@@ -128,15 +131,20 @@ struct held_preconditioner {
   danube::detail::linear_map<T> map;
 };
 
+/// What a preconditioner's tag is made from.
+struct preconditioner_settings {
+  bool must_be_definite = false;
+  std::size_t block_size = 0;  ///< 0 for the default
+};
+
 /// The usual properties of a preconditioner, which is `Preconditioner<Matrix>` with the defaults of `Tag`.
 template <template <class> class Preconditioner, class Tag>
 struct any_preconditioner {
   static constexpr bool needs_square = true;
   static constexpr bool needs_diagonal = false;
   static constexpr bool needs_hermitian = false;
-  static constexpr bool needs_real = false;
 
-  static Tag tag(bool /*must_be_definite*/) { return Tag(); }
+  static Tag tag(const preconditioner_settings& /*s*/) { return Tag(); }
 
   template <class T>
   static held_preconditioner<T> make(const danube::compressed_matrix<T>& A, const Tag& tag) {
@@ -149,15 +157,20 @@ struct jacobi : any_preconditioner<linalg::jacobi_precond, linalg::jacobi_tag> {
   static constexpr const char* name = "jacobi";
   static constexpr bool needs_diagonal = true;
 
-  static auto tag(bool must_be_definite) {
-    return must_be_definite ? linalg::jacobi_tag::absolute() : linalg::jacobi_tag();
+  static auto tag(const preconditioner_settings& s) {
+    return s.must_be_definite ? linalg::jacobi_tag::absolute() : linalg::jacobi_tag();
   }
 };
 
 struct multigrid : any_preconditioner<linalg::amg_precond, linalg::amg_tag> {
   static constexpr const char* name = "amg";
-  static constexpr bool needs_real = true;
   static constexpr bool needs_diagonal = true;
+
+  static auto tag(const preconditioner_settings& s) {
+    linalg::amg_tag made;
+    if (s.block_size != 0) made.set_block_size(s.block_size);
+    return made;
+  }
 };
 
 struct ilu0 : any_preconditioner<linalg::ilu0_precond, linalg::ilu0_tag> {
@@ -182,6 +195,30 @@ struct ilut : any_preconditioner<linalg::ilut_precond, linalg::ilut_tag> {
   static constexpr const char* name = "ilut";
 };
 
+template <class Matrix>
+using block_ilu0_precond = linalg::block_ilu_precond<Matrix, linalg::ilu0_tag>;
+
+struct block_ilu : any_preconditioner<block_ilu0_precond, linalg::ilu0_tag> {
+  static constexpr const char* name = "block-ilu";
+};
+
+struct block_jacobi : any_preconditioner<linalg::block_jacobi_precond, linalg::block_jacobi_tag> {
+  static constexpr const char* name = "block-jacobi";
+
+  static auto tag(const preconditioner_settings& s) {
+    return s.block_size != 0 ? linalg::block_jacobi_tag(s.block_size) : linalg::block_jacobi_tag();
+  }
+};
+
+struct spai : any_preconditioner<linalg::spai_precond, linalg::spai_tag> {
+  static constexpr const char* name = "spai";
+};
+
+struct fspai : any_preconditioner<linalg::fspai_precond, linalg::fspai_tag> {
+  static constexpr const char* name = "fspai";
+  static constexpr bool needs_hermitian = true;
+};
+
 struct chebyshev : any_preconditioner<linalg::chebyshev_precond, linalg::chebyshev_tag> {
   static constexpr const char* name = "chebyshev";
   static constexpr bool needs_diagonal = true;
@@ -193,9 +230,9 @@ struct row_scaling : any_preconditioner<linalg::row_scaling, linalg::row_scaling
 
 struct no_preconditioner {
   static constexpr const char* name = "none";
-  static constexpr bool needs_square = false, needs_diagonal = false, needs_hermitian = false, needs_real = false;
+  static constexpr bool needs_square = false, needs_diagonal = false, needs_hermitian = false;
 
-  static linalg::no_precond tag(bool /*must_be_definite*/) { return {}; }
+  static linalg::no_precond tag(const preconditioner_settings& /*s*/) { return {}; }
 
   template <class T>
   static held_preconditioner<T> make(const danube::compressed_matrix<T>& /*A*/, linalg::no_precond /*tag*/) {
@@ -203,8 +240,8 @@ struct no_preconditioner {
   }
 };
 
-using preconditioners = table<jacobi, multigrid, ilu0, ichol0, chow_patel_ilu, chow_patel_icc, ilut, chebyshev,
-                              row_scaling, no_preconditioner>;
+using preconditioners = table<jacobi, multigrid, ilu0, ichol0, chow_patel_ilu, chow_patel_icc, ilut, block_ilu,
+                              block_jacobi, spai, fspai, chebyshev, row_scaling, no_preconditioner>;
 
 struct double_precision {
   static constexpr const char* name = "double";

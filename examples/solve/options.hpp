@@ -31,6 +31,7 @@ struct options {
   unsigned max_iterations = 0;  ///< 0 to follow the matrix's size
   unsigned restart = 0;         ///< 0 for the solver's default
   unsigned shadow_dim = 0;      ///< likewise
+  unsigned block_size = 0;      ///< 0 for the preconditioner's default
   unsigned grid_side = 64;
   bool write_unconverged = false;
 
@@ -89,6 +90,7 @@ DANUBE_COLD std::optional<options> parse_options(const char* program, int argc, 
   std::string max_iterations;
   std::string restart;
   std::string shadow_dim;
+  std::string block_size;
   std::string side;
   CLI::Option* matrix = add("matrix", chosen.matrix, "FILE", "A (default: a 3-D Poisson problem)");
   CLI::Option* rhs = add("--rhs", chosen.rhs, "FILE", "b (default: A times ones)");
@@ -102,6 +104,7 @@ DANUBE_COLD std::optional<options> parse_options(const char* program, int argc, 
   add("--shadow-dim", shadow_dim, "N", "For idr (default: 4)");
   add_choice("--preconditioner", chosen.preconditioner, preconditioners::names(),
              "\n(default: likewise; with --solver, jacobi)");
+  add("--block-size", block_size, "N", "Unknowns of a node, for amg (default: 1), block-jacobi (4)");
   add_choice("--precision", chosen.precision, precisions::names(), " (default: double)");
   add("--device", chosen.device, "DEVICE", "Index or part of a name; see danube-info");
   add("--size", side, "N", "Side of the built-in grid (default: " + std::to_string(chosen.grid_side) + ")")
@@ -140,6 +143,11 @@ DANUBE_COLD std::optional<options> parse_options(const char* program, int argc, 
   if (app.count("--shadow-dim") != 0) {
     chosen.shadow_dim = parse_count("--shadow-dim", shadow_dim, linalg::idr_tag::max_shadow_dim);
     if (chosen.solver != idr::name) refuse("--shadow-dim needs --solver idr");
+  }
+  if (app.count("--block-size") != 0) {
+    chosen.block_size = parse_count("--block-size", block_size, 64);
+    if (chosen.preconditioner != multigrid::name && chosen.preconditioner != block_jacobi::name)
+      refuse("--block-size needs --preconditioner amg or block-jacobi");
   }
   return chosen;
 }

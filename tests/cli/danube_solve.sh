@@ -81,15 +81,16 @@ market tall.mtx 'array real general' '3 2' 1 0 1 0 1 1
 market wide.mtx 'array complex general' '1 2' '0 1' '1 0'
 market one.mtx 'array real general' '1 1' 1
 expect 0 'chosen +cg.*looks definite' A.mtx
-expect 0 'chosen +bicgstab \+ jacobi.*not symmetric' general.mtx
+expect 0 'chosen +bicgstab \+ none.*not symmetric' general.mtx
 expect 0 'chosen +gmres \+ ilut.*zero' saddle.mtx -o x.mtx
 holds x.mtx 1 1
 expect 0 'chosen +idr.*\(1, 2\) and \(2, 1\)' general.mtx --preconditioner jacobi
 expect 0 'chosen +no jacobi.*row 2' saddle.mtx --solver minres
-for preconditioner in amg ilu0 ichol0 chow-patel-ilu chow-patel-icc ilut chebyshev row-scaling; do
+for preconditioner in amg ilu0 ichol0 chow-patel-ilu chow-patel-icc ilut block-ilu block-jacobi spai fspai chebyshev row-scaling; do
   expect 0 "method +cg, preconditioner $preconditioner," A.mtx --rhs b.mtx --preconditioner $preconditioner -o x.mtx
   holds x.mtx 1 -2 3
 done
+expect 0 'iterations +1$' A.mtx --preconditioner block-jacobi --block-size 3
 expect 0 'method +minres, preconditioner jacobi' signs.mtx -o x.mtx
 holds x.mtx 1 1 1
 market wide_block.mtx 'array real symmetric' '2 2' 1 3 2
@@ -204,8 +205,9 @@ for tolerance in 0 -1e-8 1 nan 1,5e-8 abc ''; do expect 2 '--tol' A.mtx --tol "$
 for count in 0 -1 2.5 1e10; do expect 2 '--max-iterations' A.mtx --max-iterations $count; done
 expect 2 'jacobi does not apply to lsqr' tall.mtx --preconditioner jacobi
 expect 2 'ilut does not apply to lsqr' tall.mtx --preconditioner ilut
+expect 2 'does not divide the 3 rows' A.mtx --preconditioner amg --block-size 2
+expect 2 'needs --preconditioner amg or' A.mtx --block-size 3
 expect 2 'ichol0 needs a symmetric' general.mtx --preconditioner ichol0
-expect 2 'amg needs a real system' complex.mtx --preconditioner amg
 expect 2 'restart needs --solver' A.mtx --restart 5
 expect 2 'shadow-dim needs --solver idr' A.mtx --solver gmres --shadow-dim 2
 expect 2 'from 1 to 16' A.mtx --solver idr --shadow-dim 17
