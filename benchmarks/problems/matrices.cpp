@@ -1,6 +1,7 @@
 #include "problems/matrices.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstdlib>
 #include <random>
@@ -105,6 +106,45 @@ auto diffusion_rows(grid box, stencil shape) {
   };
 }
 
+/// Star diffusion in which the edge from p to q is `strength(p, q)` times as strong as usual.
+template <class Strength>
+csr_matrix uneven_diffusion(point extent, Strength strength) {
+  const grid box{extent};
+  const auto steps = steps_of(stencil::star, extent);
+  return assemble(box.size(), [&](std::size_t i, row_builder& row) {
+    const point p = box.position(i);
+    for (const point step : steps) {
+      const std::size_t j = box.find(p + step);
+      if (j == no_node)
+        row.ground(strength(p, p + step));
+      else if (j != i)
+        row.couple(j, strength(p, p + step) * edge_weight(i, j, box.size()));
+    }
+  });
+}
+
+std::array<int, 3> coordinates(point p) { return {p.x, p.y, p.z}; }
+
+/// The integral, over the unit intervals from `first` to `last`, of the hat functions at a and b or of their slopes.
+double hat_integral(int a, bool slope_of_a, int b, bool slope_of_b, int first, int last) {
+  double sum = 0;
+  for (int left = std::max({a - 1, b - 1, first}); left <= std::min({a, b, last - 1}); ++left) {
+    const auto mean = [left](int node, bool is_slope) { return !is_slope ? 0.5 : (node == left ? -1.0 : 1.0); };
+    sum += slope_of_a || slope_of_b ? mean(a, slope_of_a) * mean(b, slope_of_b) : (a == b ? 2.0 : 1.0) / 6;
+  }
+  return sum;
+}
+
+/// The integral over the elastic body of the derivative along axis c of p's basis function, times that along d of q's.
+double gradient_integral(point p, std::size_t c, point q, std::size_t d, point extent) {
+  double product = 1;
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    product *= hat_integral(coordinates(p)[axis], axis == c, coordinates(q)[axis], axis == d, axis == 0 ? -1 : 0,
+                            coordinates(extent)[axis] - 1);
+  }
+  return product;
+}
+
 bool in_drilled_ellipsoid(point p, point extent) {
   const auto centred = [](int i, int n) { return (2.0 * i + 1) / n - 1; };
   const double x = centred(p.x, extent.x), y = centred(p.y, extent.y), z = centred(p.z, extent.z);
@@ -145,6 +185,72 @@ csr_matrix poisson(point extent) {
   const auto neighbours = static_cast<double>(steps_of(stencil::star, extent).size() - 1);
   parallel_for(matrix.nonzeros(), [&](std::size_t k) { matrix.values[k] = matrix.values[k] < 0 ? -1 : neighbours; });
   return matrix;
+}
+
+csr_matrix anisotropic_diffusion(point extent, double ratio) {
+  return uneven_diffusion(extent, [ratio](point p, point q) { return p.x != q.x ? ratio : 1; });
+}
+
+csr_matrix diffusion_with_inclusions(point extent, double contrast) {
+  const auto is_inside = [extent](point p) {
+    const auto is_odd_ninth = [](int i, int n) { return i >= 0 && i < n && 9 * i / n % 2 == 1; };
+    return is_odd_ninth(p.x, extent.x) && is_odd_ninth(p.y, extent.y) && is_odd_ninth(p.z, extent.z);
+  };
+  return uneven_diffusion(extent, [&](point p, point q) { return is_inside(p) && is_inside(q) ? contrast : 1; });
+}
+
+csr_matrix elasticity(point extent) {
+  constexpr double lame_ratio = 1.5;  // lambda over mu
+  const grid box{extent};
+  const auto steps = steps_of(stencil::box, extent);
+  return assemble(3 * box.size(), [&](std::size_t i, row_builder& row) {
+    const point p = box.position(i / 3);
+    const std::size_t c = i % 3;
+    for (const point step : steps) {
+      const point q = p + step;
+      if (!box.contains(q)) continue;
+      const auto integral = [&](std::size_t of_p, std::size_t of_q) {
+        return gradient_integral(p, of_p, q, of_q, extent);
+      };
+      for (std::size_t d = 0; d < 3; ++d) {
+        const double laplacian = c == d ? integral(0, 0) + integral(1, 1) + integral(2, 2) : 0;
+        row.add(3 * box.index(q) + d, lame_ratio * integral(c, d) + integral(d, c) + laplacian);
+      }
+    }
+  });
+}
+
+std::vector<std::vector<double>> rigid_body_modes(point extent) {
+  const grid box{extent};
+  std::vector<std::vector<double>> modes(6, std::vector<double>(3 * box.size()));
+  for (std::size_t node = 0; node < box.size(); ++node) {
+    const auto place = coordinates(box.position(node));
+    for (std::size_t c = 0, d = 1; c < 3; ++c, d = (c + 1) % 3) {
+      modes[c][3 * node + c] = 1;
+      modes[3 + c][3 * node + c] = -place[d];
+      modes[3 + c][3 * node + d] = place[c];
+    }
+  }
+  return modes;
+}
+
+csr_matrix scale_free_graph(std::size_t n, std::size_t links) {
+  std::vector<std::vector<std::size_t>> neighbours(n);
+  std::vector<std::size_t> edge_ends{0};
+  for (std::size_t i = 1; i < n; ++i) {
+    const auto older_ends = static_cast<double>(edge_ends.size());
+    for (std::size_t k = 0; k < links; ++k) {
+      const std::size_t j = edge_ends[static_cast<std::size_t>(noise(i * links + k) * older_ends)];
+      if (std::find(neighbours[i].begin(), neighbours[i].end(), j) != neighbours[i].end()) continue;
+      neighbours[i].push_back(j);
+      neighbours[j].push_back(i);
+      edge_ends.insert(edge_ends.end(), {i, j});
+    }
+  }
+  return assemble(n, [&](std::size_t i, row_builder& row) {
+    if (i % 100 == 0) row.ground(1);
+    for (const std::size_t j : neighbours[i]) row.couple(j, edge_weight(i, j, n));
+  });
 }
 
 csr_matrix periodic_diffusion(point extent) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstddef>
+#include <vector>
 
 #include "problems/csr_matrix.hpp"
 
@@ -24,6 +25,23 @@ csr_matrix convection(point extent, double wind);
 
 /// The star stencil with all weights 1.
 csr_matrix poisson(point extent);
+
+/// Star diffusion whose edges along x are `ratio` times as strong as the others.
+csr_matrix anisotropic_diffusion(point extent, double ratio);
+
+/// Star diffusion that is `contrast` times as strong within 4 x 4 x 4 separate boxes, none of which touches a wall.
+csr_matrix diffusion_with_inclusions(point extent, double contrast);
+
+/// Linear elasticity with Poisson's ratio 0.3, on trilinear elements between the nodes of a grid. A node has three
+/// unknowns, and the body is clamped at x = -1.
+csr_matrix elasticity(point extent);
+
+/// The three translations and three rotations of that body.
+std::vector<std::vector<double>> rigid_body_modes(point extent);
+
+/// A graph in which each new node links to up to `links` older ones, in proportion to their degrees (Barabasi and
+/// Albert). One node in a hundred has an edge to a fixed value.
+csr_matrix scale_free_graph(std::size_t n, std::size_t links);
 
 /// Diffusion on a torus, with a slight decay that makes the matrix definite.
 csr_matrix periodic_diffusion(point extent);
