@@ -72,7 +72,7 @@ BOOST_AUTO_TEST_CASE(deep_meshes_get_multigrid) {
   A.rows = {{{0, 4}, {1, -1}}, {{0, -1}, {1, 2}, {2, -1}}, {{1, -1}, {2, 8}}};
   matrix_facts facts = facts_of(uploaded(A).to_csr());
   BOOST_TEST((facts.anchored_rows == 2 && facts.longest_row == 3));
-  BOOST_TEST((facts.heaviest_row == 1 && facts.diagonal_contrast == 4));
+  BOOST_TEST((facts.heaviest_row == 1 && facts.diagonal_contrast == 4 && facts.inner_contrast == 1));
   facts.is_on_cpu = false;
   const auto start_for_cube = [&](std::size_t side) {
     facts.rows = facts.cols = side * side * side;
@@ -84,6 +84,9 @@ BOOST_AUTO_TEST_CASE(deep_meshes_get_multigrid) {
   BOOST_TEST(start_for_cube(20) == "jacobi ilut");
   BOOST_TEST(start_for_cube(50) == "jacobi amg");
   BOOST_TEST(start_for_cube(100) == "amg ilut");
+  facts.inner_contrast = 1e6;
+  BOOST_TEST(start_for_cube(50) == "amg ilut");
+  facts.inner_contrast = 1;
   facts.longest_row = 5000;
   BOOST_TEST(start_for_cube(100) == "jacobi amg");
   facts.longest_row = 7;

@@ -190,7 +190,7 @@ BOOST_AUTO_TEST_CASE(products_in_expressions) {
   x = 2 * prod(A, prod(A, x + x)) - x;
   BOOST_TEST(holds(x, {-13, -19}));
   const auto outlives = [&] {
-    const hankel_matrix<double> local = A;
+    const auto local = from_values<hankel_matrix<double>>({1, 2, 3});
     return prod(local, x);
   }();
   BOOST_TEST(holds(vector<double>(outlives), {-51, -83}));

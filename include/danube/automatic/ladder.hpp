@@ -51,18 +51,18 @@ struct rung {
 inline constexpr std::size_t large_system_rows = 20000;
 
 /// About how many products with A a Krylov method needs without multigrid. Information crosses one layer of a mesh for
-/// each, so they go with its depth: the rows for each anchored one. Long rows reach half as far again. Dominance bounds
-/// the condition, by Gershgorin's theorem.
+/// each, so they go with its depth: the rows for each anchored one. Long rows reach farther, and jumps in the
+/// coefficients add small eigenvalues. Dominance bounds the condition, by Gershgorin's theorem.
 DANUBE_COLD double expected_products(const matrix_facts& A) {
   const double depth = static_cast<double>(A.rows) / (static_cast<double>(A.anchored_rows) + 1);
-  const double by_depth = (A.entries <= 8 * A.rows ? 22 : 15) * depth;
-  return A.heaviest_row < 1 ? std::fmin(by_depth, 9 / std::sqrt(1 - A.heaviest_row)) : by_depth;
+  const double by_depth = (A.entries <= 8 * A.rows ? 22 : 13) * depth * std::fmax(1, std::log10(A.inner_contrast) / 2);
+  return A.heaviest_row < 1 ? std::fmin(by_depth, 6 / std::sqrt(1 - A.heaviest_row)) : by_depth;
 }
 
 /// How many such products take as long as multigrid with its set-up. On a GPU, launches make that more for a small
 /// matrix.
 DANUBE_COLD double products_to_repay_multigrid(const matrix_facts& A) {
-  const double products = A.is_on_cpu ? 400 : 170 + 230 / (1 + static_cast<double>(A.entries) / 3e6);
+  const double products = A.is_on_cpu ? 600 : 170 + 230 / (1 + static_cast<double>(A.entries) / 3e6);
   return A.is_hermitian ? products : 1.6 * products;
 }
 

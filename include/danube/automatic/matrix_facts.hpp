@@ -21,8 +21,8 @@ struct matrix_facts {
   std::size_t anchored_rows = 0;
   /// The greatest weight of a row's other entries, over its diagonal.
   double heaviest_row = 0;
-  /// The largest magnitude on the diagonal, over the least.
-  double diagonal_contrast = 0;
+  /// The largest magnitude on the diagonal, over the least; and the same among the rows that are not anchored.
+  double diagonal_contrast = 0, inner_contrast = 0;
 
   bool broke_cg = false;  ///< Learnt later, if at all.
 
@@ -42,7 +42,7 @@ inline constexpr device_specific::program_source fact_finding{R"cl(
 #endif
 #define NOTE(bit, condition) own_facts[FLAWS] |= (condition) ? 1u << (bit) : 0
 #define RAISE(fact, value) own_facts[fact] = max(own_facts[fact], value)
-enum { FLAWS, ANCHORED, LONGEST, HEAVIEST, LARGEST, LEAST, FACTS };
+enum { FLAWS, ANCHORED, LONGEST, HEAVIEST, LARGEST, LEAST, INNER_LARGEST, INNER_LEAST, FACTS };
 
 // Magnitudes are compared by their bits in float, and the least by its complement. 2^shift items share a row's entries.
 KERNEL find_facts(global const uint* offsets, global const uint* columns, global const T* values,
@@ -64,11 +64,15 @@ KERNEL find_facts(global const uint* offsets, global const uint* columns, global
     NOTE(3, own == 0);
     NOTE(4, REAL_PART(diagonal[i]) <= 0);
     NOTE(5, REAL_PART(diagonal[i]) >= 0);
-    own_facts[ANCHORED] += SIZE(sum) >= 0.01f * own;
+    const bool is_anchored = SIZE(sum) >= 0.01f * own;
+    const uint size = as_uint((float)(own / unit));
+    own_facts[ANCHORED] += is_anchored;
     RAISE(LONGEST, offsets[i + 1] - offsets[i]);
     RAISE(HEAVIEST, as_uint(own == 0 ? INFINITY : (float)(weight / own - 1)));
-    RAISE(LARGEST, as_uint((float)(own / unit)));
-    RAISE(LEAST, ~as_uint((float)(own / unit)));
+    RAISE(LARGEST, size);
+    RAISE(LEAST, ~size);
+    RAISE(INNER_LARGEST, is_anchored ? 0 : size);
+    RAISE(INNER_LEAST, is_anchored ? 0 : ~size);
   }
   FOR_EACH(item, rows << shift) {
     const uint i = (uint)(item >> shift);
@@ -105,7 +109,7 @@ DANUBE_COLD matrix_facts facts_of(const csr_arrays& A) {
   facts.is_on_cpu = device.is_cpu();
   const scheduler::view diagonal = allocate_view(A.type, scheduler::shape::of_vector(A.rows), A.context());
   write_diagonal(A, diagonal, device_counters<1>(A.context()));
-  device_counters<6> counters(A.context());
+  device_counters<8> counters(A.context());
   const cl_uint shift = device.is_cpu() ? 0 : device_specific::covering_shift(A.nnz / A.rows / 2, 32);
   launch(A.context(), fact_finding, "find_facts", A.type, device.resident_groups_for(A.rows << shift),
          {A.offsets, A.columns, A.values, diagonal.memory, device_specific::as_long(A.rows), shift, counters.memory()});
@@ -122,6 +126,7 @@ DANUBE_COLD matrix_facts facts_of(const csr_arrays& A) {
   facts.longest_row = found[2];
   facts.heaviest_row = number(found[3]);
   facts.diagonal_contrast = number(found[4]) / number(~found[5]);
+  facts.inner_contrast = found[6] == 0 ? 1 : number(found[6]) / number(~found[7]);
   facts.is_hermitian = lacks(asymmetry);
   facts.has_full_diagonal = lacks(zero);
   facts.has_one_sign = lacks(not_positive) || lacks(not_negative);

@@ -3,8 +3,9 @@
 
 #include <cmath>
 #include <cstddef>
-#include <iterator>
+#include <cstdint>
 #include <stdexcept>
+#include <type_traits>
 #include <vector>
 
 #include "danube/dense/vector.hpp"
@@ -107,12 +108,15 @@ DANUBE_COLD void bisect(const scheduler::view& diagonal, const scheduler::view& 
   launch(ctx, bisection_kernels, "scale_tridiagonal", type, device.groups_for(size),
          {diagonal.memory, as_long(diagonal.at.offset), as_long(diagonal.at.row_step), off_diagonal.memory,
           as_long(off_diagonal.at.offset), as_long(off_diagonal.at.row_step), as_long(size), exponent, rows});
-  // Larger teams do more work in fewer rounds, which pays only while the device has idle items.
-  const cl_uint shift = covering_shift(divide_up(device.compute_units * device.group_size, count), device.group_size);
+  // Larger teams do more work in fewer rounds, which pays until a compute unit has about 256 items. Small groups spread
+  // evenly over the units.
+  const std::size_t group_size = device.group_size < 64 ? device.group_size : 64;
+  const cl_uint shift = covering_shift(divide_up(180 * device.compute_units, count), group_size);
   launch(ctx, bisection_kernels, "bisect_tridiagonal", type,
-         divide_up(count, device.is_cpu() ? 32 : device.group_size >> shift),
+         divide_up(count, device.is_cpu() ? 32 : group_size >> shift),
          {rows, as_long(size), exponent, as_long(first), as_long(count), shift, out.memory, as_long(out.at.offset),
-          as_long(out.at.row_step)});
+          as_long(out.at.row_step)},
+         {0, static_cast<std::uint16_t>(group_size)});
 }
 
 /// The eigenvalues with the numbers in `wanted`, for an off-diagonal of either length.

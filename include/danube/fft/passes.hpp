@@ -11,6 +11,7 @@
 
 #include "danube/fft/pass_source.hpp"
 #include "danube/fft/plan.hpp"
+#include "danube/scheduler/view.hpp"
 
 namespace danube::detail::fourier {
 

@@ -69,7 +69,8 @@ typedef struct { T tau, scale, pivot_w; REAL beta, shift, diagonal; } reflection
 #define NEGLIGIBLE_SQUARES (EPSILON * EPSILON * EPSILON)
 static reflection reflection_of(T alpha, REAL squares) {
   const bool is_negligible = squares + imaginary_part(alpha) * imaginary_part(alpha) < NEGLIGIBLE_SQUARES;
-  const reflector made = make_reflector(is_negligible ? FROM_REAL(real_part(alpha)) : alpha, is_negligible ? 0 : squares, 1);
+  const T kept = is_negligible ? FROM_REAL(real_part(alpha)) : alpha;
+  const reflector made = make_reflector(kept, is_negligible ? 0 : squares, 1);
   const reflection h = {made.tau, made.factor, (T)(0), made.beta, 0, 0};
   return h;
 }
@@ -116,7 +117,7 @@ reflection finish_reflection(const reduction_step s, global const T* matrix, glo
   return h;
 }
 
-// `reflectors` is laid out as `matrix`, or null. `condensed` gets two numbers from each step: beta and the diagonal entry.
+// `reflectors` is laid out as `matrix`, or null. `condensed` gets each step's beta and diagonal entry.
 KERNEL condense_step(const reduction_step s, global const T* matrix, global T* work, global T* reflectors,
                      global T* taus, global REAL* condensed) {
   local T x[2 * LARGEST_TILE], pivot_row[PANEL], dots[PANEL], room[4 * GROUP], totals[4 * TEAMS];
@@ -148,7 +149,8 @@ KERNEL condense_step(const reduction_step s, global const T* matrix, global T* w
   FOR_STRETCHES(slot, first) {
     T sum[RUN];
     FOR_RUN(k) sum[k] = 0;
-    FOR_BATCHES(l, s.before.terms) FOR_RUN(k) sum[k] += TERM(work + s.before.products + first + k, l, s.before.terms, n);
+    FOR_BATCHES(l, s.before.terms) FOR_RUN(k)
+      sum[k] += TERM(work + s.before.products + first + k, l, s.before.terms, n);
     FOR_RUN(k) x[slot + k] = sum[k];
   }
   const reflection h = finish_reflection(s, matrix, work, pivot_row, dots, room, totals);
@@ -196,12 +198,14 @@ KERNEL condense_step(const reduction_step s, global const T* matrix, global T* w
   SYNC_GLOBAL;
 
   global T* const products = work + s.now.products;
+  // Sweeps alternate in direction, so that each begins with what the last left in the cache.
   matrix_tile tile = {matrix + (long)first_col * n + first_row, n, rows, cols, is_hermitian && row_band == col_band,
                       s.number / (2 - is_hermitian) % 2, 0, 0};
   if (s.kind != COLUMN) tile.product = products + col_band * n + first_row;
   if (s.kind != ROW) tile.adjoint_product = products + (row_band + is_hermitian) * n + first_col;
   if (takes_panel) {
-    const matrix_tile panel = {work + s.next_left + first_row, n, rows, PANEL, 0, 0, 0, work + s.now.dots + group * PANEL};
+    global T* const next_dots = work + s.now.dots + group * PANEL;
+    const matrix_tile panel = {work + s.next_left + first_row, n, rows, PANEL, 0, 0, 0, next_dots};
     tile = panel;
   }
   const REAL form = multiply_tile(tile, x, at_cols != 0 ? x + at_rows : x, room);

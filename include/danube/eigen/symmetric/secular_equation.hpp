@@ -150,7 +150,8 @@ KERNEL merge_roots(global T* work, int n, int half_size, int is_singular) {
       WEIGHT[i] = weights[0] + Z[i] * Z[i] + weights[1];
       // The new row alone keeps its length, which may be less than its z says.
       const bool is_lone_row = is_singular && i == start && upper == FAR && weights[1] == 0;
-      if (leads && !is_lone_row) NEW_VALUE[i] = UNIT[i] * (is_singular ? sqrt(fma(origin, origin, offset)) : origin + offset);
+      const T root = is_singular ? sqrt(fma(origin, origin, offset)) : origin + offset;
+      if (leads && !is_lone_row) NEW_VALUE[i] = UNIT[i] * root;
     }
   }
 }
@@ -189,7 +190,8 @@ KERNEL merge_vectors(global T* work, int n, int half_size, int is_singular, glob
 #define OF_ROOT(j) (EXACT_Z[j] / (DISTANCE(POLE[j], origin) - offset))
 #define OF_KEPT(j) (j == i ? own : (j < i) & (POLE[j] == pole) ? -z * Z[j] : 0)
 #define RIGHT(j) (offset != 0 ? OF_ROOT(j) * right_scale : OF_KEPT(j))
-#define LEFT(j) (offset != 0 ? (j == start ? -1 : OF_ROOT(j) * POLE[j]) * left_scale : pole == 0 ? (T)(j == i) : OF_KEPT(j))
+#define LEFT(j) \
+  (offset != 0 ? (j == start ? -1 : OF_ROOT(j) * POLE[j]) * left_scale : pole == 0 ? (T)(j == i) : OF_KEPT(j))
     enum { RIGHT_SQUARES, LEFT_SQUARES, FIRST, LAST };
     T sums[4] = {0, 0, 0, 0};
     FOR_MEMBERS(j, end) {
