@@ -1,4 +1,4 @@
-set(layers_with_kernels device_specific dense sparse fft structured factorizations solvers preconditioners eigen)
+set(layers_with_kernels device_specific dense sparse fft structured factorizations solvers preconditioners eigen batched)
 set(layers support ocl backend scheduler ${layers_with_kernels} interop io tools)
 
 # Boost.Test: the shared library if there is one, else main.cpp compiles it.

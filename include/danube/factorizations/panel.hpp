@@ -181,11 +181,11 @@ DANUBE_OUTLINE void stream_panel(const device_specific::program_source& program,
   const profile device = profile_of(ctx);
   const std::size_t width = streaming_width(A.type), unit = device.is_cpu() ? 8192 : device.group_size;
   const std::size_t chunk = unit * divide_up(A.extent.rows, unit * device.compute_units * (device.is_cpu() ? 1 : 2));
-  const std::size_t groups = divide_up(A.extent.rows, chunk), steps = A.extent.cols + 1,
-                    at_once = groups == 1 ? steps : 1;
+  const std::size_t groups = divide_up(A.extent.rows, chunk), step_count = A.extent.cols + 1,
+                    at_once = groups == 1 ? step_count : 1;
   const backend::mem_handle exchange = backend::allocate(2 * (groups + 1) * width * size_of(A.type), ctx),
                             candidates = backend::allocate(2 * groups * 2 * sizeof(cl_ulong), ctx);
-  for (std::size_t step = 0; step < steps; step += at_once) {
+  for (std::size_t step = 0; step < step_count; step += at_once) {
     launch(ctx, program, name, A.type, groups,
            {A.memory, kernel_window(A), results, as_long(first_result), exchange, candidates, as_long(chunk),
             static_cast<cl_int>(step), static_cast<cl_int>(at_once)},

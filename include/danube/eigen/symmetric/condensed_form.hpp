@@ -114,10 +114,10 @@ DANUBE_OUTLINE condensed_form condense(const scheduler::view& matrix, std::size_
   const device_specific::profile device = device_specific::profile_of(ctx);
   const device_specific::program_variant variant{0, static_cast<std::uint16_t>(has_lone_items(device) ? 1 : 0)};
   const reduction_layout layout(device, matrix.extent.rows, is_hermitian);
-  const std::size_t steps = is_hermitian ? size : 2 * size;
+  const std::size_t launches = is_hermitian ? size : 2 * size;
   const scheduler::view work = allocate_zeros(matrix.type, shape::of_vector(layout.entries()), ctx);
-  const scheduler::view taus = allocate_view(matrix.type, shape::of_vector(steps), ctx);
-  const scheduler::view condensed = allocate_view(real_type(matrix.type), shape::of_vector(2 * steps), ctx);
+  const scheduler::view taus = allocate_view(matrix.type, shape::of_vector(launches), ctx);
+  const scheduler::view condensed = allocate_view(real_type(matrix.type), shape::of_vector(2 * launches), ctx);
   condensed_form form;
   if (keeps_reflectors) form.reflectors = allocate_view(matrix.type, matrix.extent, ctx, true).block(0, 0, size, size);
 
@@ -127,7 +127,7 @@ DANUBE_OUTLINE condensed_form condense(const scheduler::view& matrix, std::size_
   step.padded_size = narrow(matrix.extent.rows);
   step.now = layout.results(1, 0);
   std::size_t pair = 0;
-  for (std::size_t number = 0; number < steps; ++number) {
+  for (std::size_t number = 0; number < launches; ++number) {
     const bool is_row = !is_hermitian && number % 2 == 1;
     const std::size_t next_pivot = is_hermitian ? number + 1 : (number + 1) / 2;
     step.kind = is_hermitian ? reduced_vector::hermitian_column : is_row ? reduced_vector::row : reduced_vector::column;
@@ -153,7 +153,7 @@ DANUBE_OUTLINE condensed_form condense(const scheduler::view& matrix, std::size_
   }
   // The reflector of step t has its tau at t, and beta at 2 t; the first step has none.
   const std::vector<double> numbers = read_reals(condensed);
-  const std::size_t row_steps = steps / size;
+  const std::size_t row_steps = launches / size;
   form.diagonal.resize(size);
   form.off_diagonal.resize(size - 1);
   for (std::size_t i = 0; i < size; ++i) {
