@@ -135,10 +135,13 @@ class orthogonal_basis {
   }
 
   /// `memory` has `bytes_for(size, capacity)` bytes, and holds nothing else that is in use.
-  orthogonal_basis(const backend::mem_handle& memory, std::size_t size, std::size_t capacity)
-      : memory_(memory), size_(size), capacity_(capacity) {}
+  orthogonal_basis(const backend::mem_handle& memory, std::size_t size, std::size_t capacity,
+                   const distribution* spread = nullptr)
+      : memory_(memory), size_(size), capacity_(capacity), spread_(spread) {}
 
-  vector_base<T> operator[](std::size_t index) const { return {memory_, size_, index * pitch_for(size_), 1}; }
+  vector_base<T> operator[](std::size_t index) const {
+    return vector_base<T>(checked_view(memory_, type, extent(), {index * pitch_for(size_), 1, 0}));
+  }
 
   /// The sum of the first vectors, each times its coefficient, as an expression.
   expression_t<T, 1, op_prod> combination(const vector_base<T>& coefficients) const {
@@ -149,9 +152,8 @@ class orthogonal_basis {
     loop->add_buffer(type, "basis", memory_);
     loop->add_number("long", "pitch", &pitch, sizeof pitch);
     loop->add_number("int", "count", &count, sizeof count);
-    return expression_t<T, 1, op_prod>(branch(scheduler::op::sparse_product, type, scheduler::shape::of_vector(size_),
-                                              coefficients.as_tree(), {}, {},
-                                              scheduler::make_attachment<fixed_loop>(loop), &memory_.context()));
+    return expression_t<T, 1, op_prod>(branch(scheduler::op::sparse_product, type, extent(), coefficients.as_tree(), {},
+                                              {}, scheduler::make_attachment<fixed_loop>(loop), &memory_.context()));
   }
 
   /// Sets the coefficients whose combination is the part of w in the span of as many vectors. Since the last time with
@@ -162,22 +164,27 @@ class orthogonal_basis {
     const profile device = profile_of(ctx);
     const std::size_t count = coefficients.size(), batches = divide_up(count, 8);
     const std::size_t least = device.is_cpu() ? 2048 : 2 * device.group_size;
-    const std::size_t chunk = least * divide_up(divide_up(size_, least), most_chunks), chunks = divide_up(size_, chunk);
+    const std::size_t rows = size_ > 0 ? size_ : 1;  // a process without entries still takes part in the sums
+    const std::size_t chunk = least * divide_up(divide_up(rows, least), most_chunks), chunks = divide_up(rows, chunk);
     if (work_.empty()) {
       work_ = backend::allocate(capacity_ * (capacity_ + 1) * sizeof(T), ctx.opencl_context());
       partials_ = backend::allocate(2 * capacity_ * chunks * sizeof(T), ctx.opencl_context());
     }
-    launch(ctx, projection_kernels, "project", type, device.is_cpu() ? device.groups_for(size_) : chunks * batches,
+    launch(ctx, projection_kernels, "project", type, device.is_cpu() ? device.groups_for(rows) : chunks * batches,
            {memory_, as_long(pitch_for(size_)), static_cast<cl_int>(count), as_long(size_), w.handle(),
             as_long(w.start()), as_long(chunk), as_long(chunks), partials_});
+    scheduler::view sums{partials_, type, scheduler::shape::of_matrix(2 * count, chunks), {0, chunks, 1}};
+    if (spread_ != nullptr) sums = spread_->sum_rows(sums);
     launch(ctx, projection_kernels, "correct_projection", type, 1,
-           {partials_, as_long(chunks), static_cast<cl_int>(count), as_long(capacity_), work_, coefficients.handle(),
-            as_long(coefficients.start())});
+           {sums.memory, as_long(sums.extent.cols), static_cast<cl_int>(count), as_long(capacity_), work_,
+            coefficients.handle(), as_long(coefficients.start())});
   }
 
  private:
   static constexpr element_type type = element_type_of<T>();
   static constexpr std::size_t most_chunks = 1024;
+
+  scheduler::shape extent() const { return {1, size_, 1, spread_}; }
 
   // An odd number of cache lines apart, the vectors do not compete for cache sets.
   static std::size_t pitch_for(std::size_t size) { return (device_specific::divide_up(size, 32) | 1U) * 32; }
@@ -193,6 +200,7 @@ class orthogonal_basis {
 
   backend::mem_handle memory_, work_, partials_;
   std::size_t size_, capacity_;
+  const distribution* spread_;
 };
 
 }  // namespace danube::detail

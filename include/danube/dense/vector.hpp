@@ -61,6 +61,7 @@ class vector : public vector_base<T> {
   void resize(size_type size, bool preserve = true) { resize(size, this->context(), preserve); }
 
   void resize(size_type size, const danube::context& ctx, bool preserve = true) {
+    scheduler::require_undistributed("resize", this->as_view().extent);
     if (size != this->size() || !(ctx == this->context()) || size == 0) {
       this->own(detail::resized(this->as_view(), base::shape_of(size), ctx, false, preserve));
     } else if (!preserve) {

@@ -65,7 +65,8 @@ class vector_base : public detail::operand<T, 1>, public detail::compound_assign
   size_type internal_size() const { return size(); }
   size_type start() const { return view_.at.offset; }
   size_type stride() const { return view_.at.row_step; }
-  DANUBE_TRIVIAL bool empty() const { return size() == 0; }
+  /// A distributed vector never is, so that all processes agree.
+  DANUBE_TRIVIAL bool empty() const { return size() == 0 && view_.extent.spread == nullptr; }
 
   handle_type& handle() { return view_.memory; }
   const handle_type& handle() const { return view_.memory; }

@@ -5,6 +5,7 @@
 #include <stdexcept>
 #include <utility>
 
+#include "danube/device_specific/distribution.hpp"
 #include "danube/device_specific/loop_kernel.hpp"
 #include "danube/scheduler/build.hpp"
 
@@ -25,6 +26,7 @@ class planner {
 
   /// The statement's trees must live until `flush`.
   DANUBE_OUTLINE void add(const tree& target, const tree& value) {
+    refuse_communication(*value);
     if (target->extent().empty()) return;
     const context ctx = target->value.memory.context();
     if (!(ctx == context_)) flush();
@@ -42,6 +44,7 @@ class planner {
   /// Runs statements of one context, none of them empty, that all read what the operands held before any of them.
   DANUBE_OUTLINE void run_simultaneously(const scheduler::assignment* statements, std::size_t count) {
     flush();
+    for (std::size_t i = 0; i < count; ++i) refuse_communication(*statements[i].value);
     if (count == 0 || statements->target->extent().empty()) return;
     context_ = statements->target->value.memory.context();
     detail::sequence<tree> values;
@@ -66,6 +69,12 @@ class planner {
 
  private:
   bool has_statements() const { return plan_.used.count > (guard_ != nullptr ? 1 : 0); }
+
+  // Only `execute` hands such values to their distribution.
+  static void refuse_communication(const node& value) {
+    if (!value.plain && detail::distribution_in(value) != nullptr)
+      detail::fail<std::invalid_argument>("a distributed reduction or product must be stored before it is used here");
+  }
 
   static bool is_ready(const node& at) { return at.plain && at.weight <= kernel_plan::max_weight; }
 
@@ -244,6 +253,11 @@ class planner {
 
 DANUBE_OUTLINE void execute(const scheduler::assignment* statements, std::size_t count,
                             const scheduler::node* guard = nullptr, recording* notes = nullptr) {
+  for (std::size_t i = 0; i < count; ++i) {
+    const scheduler::node& value = *statements[i].value;
+    const detail::distribution* const spread = value.plain ? nullptr : detail::distribution_in(value);
+    if (spread != nullptr) return spread->execute(statements, count, guard, notes);
+  }
   planner kernels(guard, notes);
   for (std::size_t i = 0; i < count; ++i) kernels.add(statements[i].target, statements[i].value);
   kernels.flush();

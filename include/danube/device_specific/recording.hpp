@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <string>
 #include <string_view>
 
@@ -12,6 +13,12 @@
 namespace danube::device_specific {
 
 class kernel_batch;
+
+/// Work that repeats itself, and is more than launches.
+class repeatable : public scheduler::attachment {
+ public:
+  virtual void run() const = 0;
+};
 
 struct recording {
   struct launch {
@@ -25,6 +32,8 @@ struct recording {
   detail::sequence<std::string> numbers;
   /// Whatever holds the launches' buffers, besides the statements.
   detail::sequence<scheduler::tree> operands;
+  /// If set, a `repeatable` that takes the place of the launches.
+  std::shared_ptr<const scheduler::attachment> substitute;
   /// False once something has run that is not among the launches.
   bool is_complete = true;
   /// If set, nothing runs: launches are only noted, and the kernels that they lack are added to the batch.
@@ -43,6 +52,7 @@ struct recording {
   }
 
   DANUBE_OUTLINE void replay() {
+    if (substitute) return static_cast<const repeatable&>(*substitute).run();
     for (std::size_t i = 0; i < launches.size(); ++i) {
       const launch& again = launches[i];
       backend::argument* const first = &arguments[again.first_argument];

@@ -11,7 +11,7 @@ namespace danube::detail {
 
 /// Whether the view's entries fill a stretch of memory in the given order.
 inline bool is_packed(const scheduler::view& at, bool by_columns) {
-  const auto [rank, rows, cols] = at.extent;
+  const std::size_t rows = at.extent.rows, cols = at.extent.cols;
   return (rows <= 1 || at.at.row_step == (by_columns ? 1 : cols)) &&
          (cols <= 1 || at.at.col_step == (by_columns ? rows : 1));
 }
@@ -70,7 +70,7 @@ DANUBE_COLD scheduler::view allocate_zeros(element_type type, const scheduler::s
 
 /// Writes the value's entries to `host`, packed in the given order.
 DANUBE_COLD void download(const scheduler::tree& value, void* host, bool by_columns = false, bool async = false) {
-  if (value->extent().empty()) return;
+  if (value->extent().empty() && value->extent().spread == nullptr) return;
   const bool in_place = value->code == scheduler::op::view && is_packed(value->value, by_columns);
   if (!in_place && value->rank() == 0) {
     const backend::mailbox box(context_of(*value), size_of(value->type()));

@@ -12,8 +12,9 @@
 namespace danube::scheduler {
 
 DANUBE_COLD std::string describe(const shape& extent) {
-  const char* patterns[] = {"a scalar", "a vector of size $0", "a $0 x $1 matrix"};
-  return detail::text(patterns[extent.rank], {extent.rows, extent.cols});
+  const char* patterns[] = {"a scalar", "a vector of size $0", "a $0 x $1 matrix",
+                            "a distributed vector whose partition gives this rank $0 entries"};
+  return detail::text(patterns[extent.spread != nullptr ? 3 : extent.rank], {extent.rows, extent.cols});
 }
 
 [[noreturn]] DANUBE_COLD void fail_shapes(const char* operation, const shape& a, const shape& b) {
@@ -22,6 +23,11 @@ DANUBE_COLD std::string describe(const shape& extent) {
 
 inline void require_same_shape(const char* operation, const shape& a, const shape& b) {
   if (a != b) fail_shapes(operation, a, b);
+}
+
+/// For an operation that would see only this process's entries of a distributed vector.
+DANUBE_OUTLINE void require_undistributed(const char* operation, const shape& extent) {
+  if (extent.spread != nullptr) detail::fail<std::invalid_argument>("$0 takes no distributed vector", {operation});
 }
 
 DANUBE_OUTLINE void require_same_context(const context* a, const context* b) {
@@ -44,7 +50,8 @@ DANUBE_OUTLINE tree leaf(const view& operand) {
   tree result(made);
   backend::mem_handle(operand.memory).swap(made->value.memory);
   made->value.at = operand.at;
-  if (!operand.extent.empty() || !made->value.memory.empty()) made->home = &made->value.memory.context();
+  if (!operand.extent.empty() || !made->value.memory.empty() || operand.extent.spread != nullptr)
+    made->home = &made->value.memory.context();
   return result;
 }
 
@@ -143,6 +150,7 @@ class stored_map : public attachment {
 
 /// The operand seen through the map once it has been stored, so that entries used many times are computed once.
 DANUBE_OUTLINE tree reindex_stored(tree operand, const index_map& map) {
+  require_undistributed("a matrix expression", operand->extent());
   if (operand->code == op::view) return leaf(operand->value.mapped(map));
   const element_type type = operand->type();
   return branch(op::reindex, type, map.to, std::move(operand), {}, {}, make_attachment<stored_map>(map));
@@ -152,6 +160,7 @@ DANUBE_OUTLINE tree reindex_stored(tree operand, const index_map& map) {
 DANUBE_OUTLINE tree reindex(const tree& operand, const index_map& map) {
   if (!operand || operand->rank() == 0) return operand;
   const node& at = *operand;
+  require_undistributed("a matrix expression", at.extent());
   if (at.code == op::index) return indices(map.to, map.apply(at.value.at));
   if (!is_element_wise(at.code) && at.code != op::fill) return reindex_stored(operand, map);
   return branch(at.code, at.type(), map.to, reindex(at.children[0], map), reindex(at.children[1], map),

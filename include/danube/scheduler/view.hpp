@@ -7,19 +7,25 @@
 #include "danube/backend/memory.hpp"
 #include "danube/support/numbers.hpp"
 
+namespace danube::detail {
+class distribution;
+}  // namespace danube::detail
+
 namespace danube::scheduler {
 
 /// A scalar has rank 0 and one entry; a vector has rank 1 and one column.
 struct shape {
   std::uint8_t rank = 0;
   std::size_t rows = 1, cols = 1;
+  /// Set for a vector that is spread over processes, of which this one has `rows` entries.
+  const detail::distribution* spread = nullptr;
 
   static constexpr shape of_vector(std::size_t size) { return {1, size, 1}; }
   static constexpr shape of_matrix(std::size_t rows, std::size_t cols) { return {2, rows, cols}; }
 
   constexpr bool empty() const { return rows == 0 || cols == 0; }
   constexpr bool operator==(const shape& other) const {
-    return rank == other.rank && rows == other.rows && cols == other.cols;
+    return rank == other.rank && rows == other.rows && cols == other.cols && spread == other.spread;
   }
   constexpr bool operator!=(const shape& other) const { return !(*this == other); }
 };

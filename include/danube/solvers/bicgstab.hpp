@@ -91,8 +91,8 @@ class bicgstab_method : public krylov_method<T> {
     list.add(let(r_) *= shrink).add(let(p_) = r_).add(let(shadow_) = r_);
     // The new residual is the better shadow; but if that has broken down too, it may do so for ever.
     if (broke_down_ && ++breakdowns_ > 1)
-      list.add(let(shadow_) +=
-               noise<T>(r_.size(), breakdowns_, system_.context) / std::sqrt(static_cast<double>(r_.size())));
+      list.add(let(shadow_) += noise<T>(system_.row_shape(), breakdowns_, system_.context) /
+                               std::sqrt(static_cast<double>(system_.all_rows())));
     list.add(let(rho_) = linalg::inner_prod(shadow_, r_));
     this->precondition(list, y_, p_);
     list.run();
@@ -119,7 +119,9 @@ class bicgstab_method : public krylov_method<T> {
 
   std::size_t cycle_length() const override { return restart_; }
   // Without rounding it would have ended by now.
-  bool is_hopeless(std::size_t /*iterations*/, std::size_t stalled) override { return stalled > 2 * r_.size() + 100; }
+  bool is_hopeless(std::size_t /*iterations*/, std::size_t stalled) override {
+    return stalled > 2 * system_.all_rows() + 100;
+  }
 
  private:
   std::size_t restart_, breakdowns_ = 0;

@@ -116,14 +116,16 @@ class gmres_method : public krylov_method<T> {
 
  private:
   static std::size_t dimension(const linear_system<T>& system, const linalg::gmres_tag& tag) {
-    const std::size_t most = system.unknowns < tag.max_iterations() ? system.unknowns : tag.max_iterations();
+    const std::size_t most =
+        system.all_unknowns() < tag.max_iterations() ? system.all_unknowns() : tag.max_iterations();
     return tag.krylov_dim() < most ? tag.krylov_dim() : most;
   }
 
   bool keeps_images() const { return Flexible && !system_.M.is_identity(); }
 
   orthogonal_basis<T> new_basis(std::size_t capacity) const {
-    return {this->memory_.next_buffer(orthogonal_basis<T>::bytes_for(r_.size(), capacity)), r_.size(), capacity};
+    return {this->memory_.next_buffer(orthogonal_basis<T>::bytes_for(r_.size(), capacity)), r_.size(), capacity,
+            system_.row_spread};
   }
 
   // Column k has k + 2 entries.

@@ -61,7 +61,7 @@ class idr_method : public krylov_method<T> {
 
  public:
   idr_method(const linear_system<T>& system, workspace& memory, const linalg::idr_tag& tag)
-      : base(system, memory), s_(tag.shadow_dim() < system.unknowns ? tag.shadow_dim() : system.unknowns) {
+      : base(system, memory), s_(tag.shadow_dim() < system.all_unknowns() ? tag.shadow_dim() : system.all_unknowns()) {
     for (std::size_t k = 0; k < s_; ++k) {
       for (auto* family : {&p_, &g_, &u_}) family->push_back(this->new_vector());
     }
@@ -78,7 +78,7 @@ class idr_method : public krylov_method<T> {
     d_.clear();
     std::vector<T> scalars(scalars_.size());
     for (std::size_t k = 0; k < s_; ++k) {
-      p_[k] = noise<T>(r_.size(), ++seed_, system_.context);
+      p_[k] = noise<T>(system_.row_shape(), ++seed_, system_.context);
       g_[k].clear();
       u_[k].clear();
       scalars[k * s_ + k] = 1;
@@ -105,7 +105,9 @@ class idr_method : public krylov_method<T> {
   sum correction(std::size_t /*iterations*/) override { return sum(d_.as_tree()); }
 
   // Without rounding it would have ended by now.
-  bool is_hopeless(std::size_t /*iterations*/, std::size_t stalled) override { return stalled > 2 * r_.size() + 100; }
+  bool is_hopeless(std::size_t /*iterations*/, std::size_t stalled) override {
+    return stalled > 2 * system_.all_rows() + 100;
+  }
 
  private:
   scalar<T> slot(std::size_t index) const { return {scalars_.handle(), scalars_.start() + index}; }

@@ -17,7 +17,14 @@ struct linear_system {
   const linear_map<T>& transposed;  ///< Of A; set only for a least-squares method.
   const linear_map<T>& M;           ///< Applies the inverse of the preconditioner.
   danube::context context;
-  std::size_t rows, unknowns;
+  std::size_t rows, unknowns;  ///< Those of this process, if they are spread over several.
+  const distribution *row_spread = nullptr, *unknown_spread = nullptr;
+
+  DANUBE_TRIVIAL scheduler::shape row_shape() const { return {1, rows, 1, row_spread}; }
+  DANUBE_TRIVIAL scheduler::shape unknown_shape() const { return {1, unknowns, 1, unknown_spread}; }
+  // Whatever steers a method must go by these, which are the same on all processes.
+  DANUBE_TRIVIAL std::size_t all_rows() const { return total_size(row_shape()); }
+  DANUBE_TRIVIAL std::size_t all_unknowns() const { return total_size(unknown_shape()); }
 };
 
 template <class T>
@@ -28,7 +35,7 @@ class krylov_method {
   using correction_type = expression_t<T, 1, op_add>;
 
   krylov_method(const linear_system<T>& system, workspace& memory)
-      : system_(system), memory_(memory), stop_(memory), r_(memory.new_vector<T>(system.rows)) {}
+      : system_(system), memory_(memory), stop_(memory), r_(memory.new_vector<T>(system.rows, system.row_spread)) {}
   krylov_method(const krylov_method&) = delete;
   krylov_method& operator=(const krylov_method&) = delete;
   virtual ~krylov_method() = default;
@@ -61,7 +68,7 @@ class krylov_method {
   virtual bool recovers_from_breakdown() const { return true; }
 
  protected:
-  vector<T> new_vector() const { return memory_.new_vector<T>(system_.unknowns); }
+  vector<T> new_vector() const { return memory_.new_vector<T>(system_.unknowns, system_.unknown_spread); }
   scalar<T> new_scalar() const { return memory_.new_scalar<T>(); }
   scalar<real> new_real() const { return memory_.new_scalar<real>(); }
 

@@ -39,6 +39,23 @@ inline constexpr bool is_costly_v = false;
 template <class Preconditioner>
 inline constexpr bool is_costly_v<Preconditioner, std::enable_if_t<Preconditioner::is_costly>> = true;
 
+/// Whether the rows of a matrix are spread over processes. It then has `as_map()`, `transposed_map()`, `row_shape()`,
+/// `column_shape()`, and `together(work)`, which raises an error of any process on all.
+template <class Matrix, class = void>
+inline constexpr bool is_distributed_v = false;
+template <class Matrix>
+inline constexpr bool is_distributed_v<Matrix, std::enable_if_t<Matrix::is_distributed>> = true;
+
+/// A process's parts of a distributed sparse matrix.
+class distributed_storage : public scheduler::attachment {
+ public:
+  using conversion = std::shared_ptr<const csr_storage> (*)(const csr_storage& part, double factor);
+
+  virtual scheduler::tree times(const scheduler::tree& x) const = 0;
+  /// The matrix of the converted parts.
+  virtual std::shared_ptr<const scheduler::attachment> converted(conversion convert, double factor) const = 0;
+};
+
 template <class T, class Preconditioner>
 class applied_in_place : public user_computation<T> {
  public:
@@ -67,7 +84,9 @@ class linear_map {
 
   template <class Matrix>
   static linear_map of_matrix(const Matrix& A) {
-    if constexpr (is_sparse_v<Matrix>) {
+    if constexpr (is_distributed_v<Matrix>) {
+      return A.as_map();
+    } else if constexpr (is_sparse_v<Matrix>) {
       static_assert(std::is_same_v<typename Matrix::cpu_value_type, T>,
                     "the matrix and the right side differ in element type");
       return of_storage(packed_for_solve(A.shared_storage()));
@@ -83,6 +102,16 @@ class linear_map {
   static linear_map of_storage(std::shared_ptr<const csr_storage> storage) {
     linear_map map;
     map.storage_.swap(storage);
+    return map;
+  }
+
+  /// Takes a `distributed_storage`.
+  static linear_map of_parts(std::shared_ptr<const scheduler::attachment> parts) {
+    const auto apply = [](const void* held, const tree& x) {
+      return static_cast<const distributed_storage*>(held)->times(x);
+    };
+    linear_map map(static_cast<const distributed_storage*>(parts.get()), apply, false);
+    map.parts_.swap(parts);
     return map;
   }
 
@@ -118,6 +147,7 @@ class linear_map {
 
   /// The sparse matrix behind the map, or null.
   const csr_storage* storage() const { return storage_.get(); }
+  const distributed_storage* parts() const { return static_cast<const distributed_storage*>(parts_.get()); }
 
  private:
   DANUBE_COLD tree applied_to(const tree& x) const {
@@ -128,6 +158,7 @@ class linear_map {
   const void* held_ = nullptr;
   function apply_ = nullptr;
   std::shared_ptr<const csr_storage> storage_;
+  std::shared_ptr<const scheduler::attachment> parts_;
   bool is_opaque_ = false;
 };
 

@@ -57,7 +57,7 @@ class lsqr_method : public krylov_method<T> {
     list.add(let(v_) = adjoint_times(system_, inverse_beta_ * r_));
     list.add(let(alpha_) = norm_2(v_)).add(let(inverse_alpha_) = inverse_or_zero(alpha_)).add(let(rho_bar_) = alpha_);
     list.add(let(w_) = inverse_alpha_ * v_);
-    const bool is_tall = system_.rows > system_.unknowns;
+    const bool is_tall = system_.all_rows() > system_.all_unknowns();
     list.add(let(slope_weight_) = is_tall ? b_norm_ * shrink : std::numeric_limits<real>::max());
     list.run();
   }
@@ -81,7 +81,7 @@ class lsqr_method : public krylov_method<T> {
 
   /// With more equations than unknowns, a residual that is orthogonal to the range of A is as good as one of zero.
   static real distance_for(const linear_system<T>& system, const vector<T>& r, real r_norm, real b_norm, real a_norm) {
-    if (system.rows <= system.unknowns || r_norm == 0) return r_norm;
+    if (system.all_rows() <= system.all_unknowns() || r_norm == 0) return r_norm;
     const real gradient = linalg::norm_2(adjoint_times(system, r / r_norm));
     return gradient == 0 ? 0 : std::fmin(r_norm, gradient / a_norm * b_norm);
   }
@@ -137,7 +137,9 @@ class lsqr_tag : public solver_tag {
   template <class T, class Matrix>
   static danube::detail::linear_map<T> transposed(const Matrix& A) {
     using namespace danube::detail;
-    if constexpr (is_sparse_v<Matrix>) {
+    if constexpr (is_distributed_v<Matrix>) {
+      return A.transposed_map();
+    } else if constexpr (is_sparse_v<Matrix>) {
       return linear_map<T>::of_matrix(trans(A));
     } else {
       const auto apply = [](const void* held, const scheduler::tree& x) {

@@ -62,9 +62,10 @@ class minres_method : public krylov_method<T> {
   // Without rounding it would have ended by now. Otherwise, tests the matrix once for symmetry, on two vectors.
   bool is_hopeless(std::size_t /*iterations*/, std::size_t stalled) override {
     using namespace linalg;
-    if (stalled > 2 * r_.size() + 100) return true;
+    if (stalled > 2 * system_.all_rows() + 100) return true;
     if (std::exchange(is_tested_, true)) return false;
-    const vector<T> x = noise<T>(r_.size(), 1, system_.context), y = noise<T>(r_.size(), 2, system_.context);
+    const vector<T> x = noise<T>(system_.row_shape(), 1, system_.context),
+                    y = noise<T>(system_.row_shape(), 2, system_.context);
     const vector<T> image_of_x = system_.A(x), image_of_y = system_.A(y);
     const T left = inner_prod(image_of_x, y), right = inner_prod(x, image_of_y);
     return std::abs(left - right) > norm_2(image_of_x) / 100;

@@ -37,7 +37,7 @@ class single_system {
         A_(lowered(sources_[0])),
         transposed_(with_transposed ? lowered(sources_[1]) : A_),
         M_(lowered(sources_[2])),
-        system{A_, transposed_, M_, full.context, full.rows, full.unknowns} {}
+        system{A_, transposed_, M_, full.context, full.rows, full.unknowns, full.row_spread, full.unknown_spread} {}
   single_system(const single_system&) = delete;
   single_system& operator=(const single_system&) = delete;
   ~single_system() = default;
@@ -48,21 +48,25 @@ class single_system {
  private:
   static real_t<T> shrink_for(const linear_system<T>& full) {
     using linalg::norm_inf;
-    const real_t<T> size = norm_inf(full.A(noise<T>(full.unknowns, 1, full.context)));
+    const real_t<T> size = norm_inf(full.A(noise<T>(full.unknown_shape(), 1, full.context)));
     return std::isnormal(size) && std::isnormal(1 / size) ? std::ldexp(real_t<T>{1}, -std::ilogb(size)) : 1;
+  }
+
+  static std::shared_ptr<const csr_storage> narrowed(const csr_storage& storage, double factor) {
+    csr_arrays arrays = storage.arrays();
+    const vector_base<T> values(arrays.values, arrays.nnz, 0, 1);
+    arrays.type = element_type_of<single>();
+    arrays.values = evaluated((values * static_cast<real_t<T>>(factor)).as_tree(), arrays.type).memory;
+    return packed_for_solve(std::make_shared<csr_storage>(arrays, storage.structure()));
   }
 
   // A sparse matrix gets values of its own; anything else works in full precision between conversions.
   static linear_map<single> lowered(const scaled_map& source) {
     if (source.map.is_identity()) return {};
-    if (const csr_storage* storage = source.map.storage()) {
-      csr_arrays arrays = storage->arrays();
-      const vector_base<T> values(arrays.values, arrays.nnz, 0, 1);
-      arrays.type = element_type_of<single>();
-      arrays.values = evaluated((values * source.factor).as_tree(), arrays.type).memory;
-      return linear_map<single>::of_storage(
-          packed_for_solve(std::make_shared<csr_storage>(arrays, storage->structure())));
-    }
+    if (const csr_storage* storage = source.map.storage())
+      return linear_map<single>::of_storage(narrowed(*storage, source.factor));
+    if (const distributed_storage* parts = source.map.parts())
+      return linear_map<single>::of_parts(parts->converted(narrowed, source.factor));
     const auto apply = [](const void* held, const scheduler::tree& x) {
       const auto& scaled = *static_cast<const scaled_map*>(held);
       const expression_t<T, 1, op_prod> wide(cast(element_type_of<T>(), x));

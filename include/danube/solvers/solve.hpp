@@ -57,7 +57,11 @@ class iterative_solver : danube::detail::solve_observer<danube::detail::number_t
   /// The start of all later solves; an empty vector stands for zero.
   void set_initial_guess(const Vector& x) {
     vector<T> own(0, context_for(x, x));
-    danube::copy(x, own);
+    if constexpr (danube::detail::is_operand_v<Vector>) {
+      own.own(danube::detail::moved_to(x.as_view(), x.context(), false));
+    } else {
+      danube::copy(x, own);
+    }
     guess_.fast_swap(own);
   }
 
@@ -88,7 +92,10 @@ class iterative_solver : danube::detail::solve_observer<danube::detail::number_t
   template <class Matrix, class RightSide, class Preconditioner = no_precond>
   Vector operator()(const Matrix& A, const RightSide& b, const Preconditioner& M = {}) const {
     using namespace danube::detail;
-    if constexpr (is_host_matrix_v<Matrix, T>) {
+    if constexpr (is_distributed_v<Matrix>) {
+      static_assert(is_operand_v<Vector> && is_operand_v<RightSide>, "a distributed matrix needs distributed vectors");
+      return A.together([&] { return run_distributed(A, b, M); });
+    } else if constexpr (is_host_matrix_v<Matrix, T>) {
       return (*this)(matrix_on_device<T>(A, context_for(b, b), Tag::is_least_squares), b, M);
     } else if constexpr (!is_operand_v<Vector> && !is_lazy_v<Preconditioner, T> &&
                          !std::is_same_v<Preconditioner, no_precond>) {
@@ -119,6 +126,7 @@ class iterative_solver : danube::detail::solve_observer<danube::detail::number_t
     std::size_t cols = rows;
     if constexpr (has_two_sizes_v<Matrix>) cols = static_cast<std::size_t>(A.size2());
     require_system(rows, cols, b.size(), Tag::is_least_squares);
+    require_undistributed("a solve with a matrix that is not distributed", b.as_view().extent);
     const linear_map<T> map = linear_map<T>::of_matrix(A), preconditioner = linear_map<T>::of_preconditioner(M);
     if constexpr (Tag::is_least_squares) {
       return from_device<Vector>(
@@ -128,11 +136,33 @@ class iterative_solver : danube::detail::solve_observer<danube::detail::number_t
     }
   }
 
+  template <class Matrix, class RightSide, class Preconditioner>
+  Vector run_distributed(const Matrix& A, const RightSide& right_side, const Preconditioner& M) const {
+    using namespace danube::detail;
+    tag_.report(solver_status::not_run, 0, 0);
+    const vector<T> b = on_device<T>(right_side, right_side.context());
+    const scheduler::shape rows = A.row_shape(), cols = A.column_shape();
+    require_system(total_size(rows), total_size(cols), total_size(b.as_view().extent), Tag::is_least_squares);
+    require_same_shape("solve", rows, b.as_view().extent);
+    if (!Tag::is_least_squares && rows != cols)
+      fail<std::invalid_argument>("this solver needs one partition for both rows and columns");
+    const linear_map<T> map = A.as_map(), preconditioner = linear_map<T>::of_preconditioner(M);
+    rows.spread->require_alike(
+        "the tolerances, limit, initial guess, monitor and history of a solver",
+        {tag_.tolerance(), tag_.abs_tolerance(), static_cast<double>(tag_.max_iterations()), guess_.empty() ? 0.0 : 1.0,
+         (note_ != nullptr ? 1.0 : 0) + (monitor_ != nullptr ? 2 : 0), preconditioner.is_opaque() ? 1.0 : 0.0});
+    linear_map<T> transposed;
+    if constexpr (Tag::is_least_squares) transposed = Tag::template transposed<T>(A);
+    return from_device<Vector>(
+        run_method({map, transposed, preconditioner, b.context(), rows.rows, cols.rows, rows.spread, cols.spread}, b));
+  }
+
   vector<T> run_method(const danube::detail::linear_system<T>& system, const vector<T>& b) const {
-    vector<T> x(system.unknowns, system.context);
+    vector<T> x;
+    x.own(danube::detail::allocate_zeros(element_type_of<T>(), system.unknown_shape(), system.context));
     if (!guess_.empty()) require_same_shape("the initial guess", guess_.as_view().extent, x.as_view().extent);
     history_.clear();
-    if (b.empty()) {
+    if (system.all_rows() == 0) {
       tag_.report(solver_status::converged, 0, 0);
       return x;
     }
@@ -162,8 +192,9 @@ class iterative_solver : danube::detail::solve_observer<danube::detail::number_t
       guess_.switch_memory_context(iterate.context());
       iterate -= guess_;
     }
-    return monitor_(danube::detail::from_device<Vector>(std::move(iterate)), static_cast<real_t<T>>(relative_residual),
-                    monitor_data_);
+    const bool stops = monitor_(danube::detail::from_device<Vector>(std::move(iterate)),
+                                static_cast<real_t<T>>(relative_residual), monitor_data_);
+    return x->extent().spread != nullptr ? x->extent().spread->is_true_anywhere(stops) : stops;
   }
 
   Tag tag_;

@@ -115,7 +115,7 @@ class solver_loop {
     method_.rehearse(batch);
     if (!batch.empty()) {
       residual_steps(x, method_.residual()).rehearse(batch);
-      vector<T> next(x.size(), system_.context);
+      const vector<T> next(allocate_view(element_type_of<T>(), system_.unknown_shape(), system_.context));
       if (method_.has_iterates()) steps().add(assign(next.as_tree(), corrected(x, 1, 0))).rehearse(batch);
     }
     batch.build();
@@ -184,8 +184,8 @@ class solver_loop {
 
   // Whether the recurrence has lost touch with the true residual, as it does when the matrix is singular.
   bool has_drifted(const scheduler::tree& iterate, real estimate) {
-    if (system_.rows != system_.unknowns) return false;
-    if (spare_.empty()) memory_.new_vector<T>(system_.rows).fast_swap(spare_);
+    if (system_.all_rows() != system_.all_unknowns()) return false;
+    if (spare_.empty()) memory_.new_vector<T>(system_.rows, system_.row_spread).fast_swap(spare_);
     return !(residual_norm(vector<T>(evaluated(iterate, element_type_of<T>())), spare_) < 10 * estimate);
   }
 

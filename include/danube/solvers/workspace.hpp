@@ -55,8 +55,8 @@ class workspace {
   }
 
   template <class T>
-  vector<T> new_vector(std::size_t size) {
-    return vector<T>(take(element_type_of<T>(), scheduler::shape::of_vector(size)));
+  vector<T> new_vector(std::size_t size, const distribution* spread = nullptr) {
+    return vector<T>(take(element_type_of<T>(), {1, size, 1, spread}));
   }
 
   template <class T>
