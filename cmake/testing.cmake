@@ -15,8 +15,9 @@ target_include_directories(danube_test_options INTERFACE ${PROJECT_SOURCE_DIR}/t
 # Each test runs in a folder of its own inside the build folder. Exit status 77 means skipped.
 function(danube_add_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "COMMAND;ENVIRONMENT")
-  set(environment ${arg_ENVIRONMENT} DANUBE_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache/danube
-                  POCL_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache/pocl DANUBE_PROFILE_DIR=)
+  # Asked for a binary to cache, PoCL compiles each kernel a second time, which would double the time of the tests.
+  set(environment DANUBE_CACHE_DIR= POCL_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache/pocl DANUBE_PROFILE_DIR=
+                  ${arg_ENVIRONMENT})
   if(CMAKE_CXX_FLAGS MATCHES "sanitize=address")
     list(APPEND environment ASAN_OPTIONS=detect_leaks=0) # drivers and the context registry keep memory until exit
   endif()
@@ -34,5 +35,6 @@ endfunction()
 function(danube_add_program_test group source)
   get_filename_component(stem ${source} NAME_WE)
   danube_add_executable(${group}_${stem} ${source} LINK danube::viennacl danube_test_options)
-  danube_add_test(${group}.${stem} COMMAND ${group}_${stem})
+  danube_add_test(${group}.${stem} COMMAND ${group}_${stem}
+                  ENVIRONMENT DANUBE_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache/danube)
 endfunction()

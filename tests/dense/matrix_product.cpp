@@ -114,7 +114,7 @@ BOOST_AUTO_TEST_CASE(the_target_may_be_an_operand) {
 
 BOOST_AUTO_TEST_CASE(slices_leave_their_surroundings_alone) {
   const matrix<double> whole = sample_in<double>(true, 90, 90, 1);
-  matrix<double> target = whole;
+  matrix<double> target = sample_in<double>(true, 90, 90, 1);
   const auto A = project(whole, slice(1, 2, 35), slice(3, 3, 20));
   const auto B = project(whole, range(7, 27), range(5, 38));
   project(target, slice(2, 2, 35), slice(1, 2, 33)) = prod(A, B);

@@ -117,7 +117,7 @@ class hierarchy {
 
  private:
   static mem_handle uploaded_modes(const csr_arrays& A, const std::vector<std::vector<double>>& given) {
-    const mem_handle modes = new_vector(A.type, A.rows * given.size(), A.context()).memory;
+    mem_handle modes = new_vector(A.type, A.rows * given.size(), A.context()).memory;
     const std::size_t bytes = A.rows * size_of(A.type);
     const double largest = A.type == element_type::f32 ? static_cast<double>(FLT_MAX) : DBL_MAX;
     for (std::size_t c = 0; c < given.size(); ++c) {
