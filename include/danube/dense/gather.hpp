@@ -61,6 +61,7 @@ DANUBE_OUTLINE void scatter(const scheduler::tree& values, const scheduler::tree
                             const scheduler::tree& target) {
   using namespace device_specific;
   const scheduler::view out = assign(target, target).target->value;
+  for (const scheduler::shape& extent : {out.extent, values->extent()}) require_undistributed("scatter", extent);
   require_same_shape("scatter", values->extent(), positions->extent());
   scheduler::require_same_context(values->home, target->home);
   scheduler::require_same_context(positions->home, target->home);

@@ -94,6 +94,7 @@ DANUBE_COLD void scan(const scheduler::view& in, const scheduler::view& out, boo
 template <class In, class Out>
 void scan_into(const In& in, Out& out, bool inclusive) {
   const scheduler::tree input = tree_for<element_t<Out>>(in);
+  require_undistributed("a scan", input->extent());
   const scheduler::view &source = input->value, &target = out.as_view();
   const bool reads_source = input->code == scheduler::op::view && source.type == target.type &&
                             are_assignable(source, target) && !overlap(source, target);

@@ -46,7 +46,7 @@ void copy_to_device(Iterator first, Iterator last, const vector_iterator<T>& des
 template <bool Contiguous, class T, class Iterator>
 void copy_to_host(const scheduler::tree& source, Iterator destination, bool async) {
   if constexpr (is_contiguous_v<T, Iterator, Contiguous>) {
-    if (!source->extent().empty()) download(source, &*destination, false, async);
+    download(source, source->extent().empty() ? nullptr : &*destination, false, async);
   } else {
     std::vector<T> staged(source->extent().rows);
     download(source, staged.data());
@@ -97,9 +97,9 @@ void copy(const Source& source, Destination&& destination) {
   if constexpr (detail::is_operand_v<Destination>) {
     if (destination.empty() && !destination.is_view()) {
       using T = detail::element_t<Destination>;
-      const auto size = detail::size_of_vector(source);
-      vector_base<T> filled(
-          allocate_view(element_type_of<T>(), scheduler::shape::of_vector(size), destination.context()));
+      auto extent = scheduler::shape::of_vector(detail::size_of_vector(source));
+      if constexpr (detail::is_operand_v<Source>) extent = source.as_tree()->extent();
+      vector_base<T> filled(allocate_view(element_type_of<T>(), extent, destination.context()));
       detail::copy_vector<false>(source, filled, false);
       destination.own(filled.as_view());
       return;

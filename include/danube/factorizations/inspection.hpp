@@ -123,6 +123,7 @@ DANUBE_COLD scheduler::view right_side(const char* operation, const scheduler::v
     fail<std::invalid_argument>("$0 in place needs a vector, a matrix or a view of one, not an expression",
                                 {operation});
   }
+  require_undistributed(operation, B->extent());
   if (B->extent().rows != rows) fail_shapes(operation, A.extent, B->extent());
   if (!A.extent.empty() && !B->extent().empty()) scheduler::require_same_context(&A.memory.context(), B->home);
   return assign(B, B).target->value;

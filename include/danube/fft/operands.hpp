@@ -23,6 +23,7 @@ DANUBE_COLD scheduler::view parts_of(const scheduler::view& x) {
 
 /// The shape in complex numbers. Pairs run along a vector and along the rows of a matrix.
 DANUBE_COLD scheduler::shape complex_shape(const char* operation, element_type type, scheduler::shape extent) {
+  require_undistributed(operation, extent);
   if (is_complex(type)) return extent;
   std::size_t& side = extent.rank == 1 ? extent.rows : extent.cols;
   if (side % 2 != 0) {
@@ -41,6 +42,7 @@ DANUBE_COLD bool holds_complex_numbers(const scheduler::view& x) {
 
 /// For a view that `holds_complex_numbers`.
 DANUBE_COLD scheduler::view as_complex(const char* operation, const scheduler::view& x) {
+  require_undistributed(operation, x.extent);
   if (is_complex(x.type)) return x;
   return {x.memory, complex_type(x.type), complex_shape(operation, x.type, x.extent),
           x.extent.rank == 1 ? scheduler::placement{x.at.offset / 2, 1, 0}

@@ -50,6 +50,7 @@ DANUBE_OUTLINE void substitute_scheduled(const level_schedule& schedule, const c
 
 DANUBE_OUTLINE void substitute(const csr_storage& matrix, const scheduler::tree& target, bool lower, bool unit) {
   const scheduler::view x = assign(target, target).target->value;
+  require_undistributed("a triangular solve", x.extent);
   const csr_arrays A = ordered_arrays(matrix);
   require_square("a triangular solve", A.rows, A.cols);
   if (A.rows != x.extent.rows) fail_shapes("a triangular solve", A.extent(), x.extent);

@@ -22,14 +22,16 @@ DANUBE_COLD void require_square(const char* operation, std::size_t rows, std::si
 }
 
 /// The diagonal of an ordered, square matrix. Throws, naming the first row, if an entry of it is zero or missing.
-DANUBE_COLD scheduler::view nonzero_diagonal(const csr_arrays& A) {
+/// The message counts rows from `first_row`.
+DANUBE_COLD scheduler::view nonzero_diagonal(const csr_arrays& A, std::size_t first_row = 0) {
   require_square("a preconditioner", A.rows, A.cols);
   scheduler::view diagonal = allocate_view(A.type, scheduler::shape::of_vector(A.rows), A.context());
   if (A.rows == 0) return diagonal;
   device_counters<1> first_zero(A.context());
   write_diagonal(A, diagonal, first_zero);
   if (const cl_uint found = *first_zero.read()) {
-    fail<zero_on_diagonal_exception>("the diagonal entry of row $0 (counting from 0) is zero or missing", {~found});
+    fail<zero_on_diagonal_exception>("the diagonal entry of row $0 (counting from 0) is zero or missing",
+                                     {first_row + ~found});
   }
   return diagonal;
 }

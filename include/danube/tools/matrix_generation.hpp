@@ -13,6 +13,22 @@
 
 namespace danube::detail {
 
+/// Calls `add(column, value)` for the entries of one row of `grid_stencil`, in ascending order.
+template <class Add>
+void list_stencil_row(const std::array<std::size_t, 3>& sides, int diagonal, std::size_t row, const Add& add) {
+  const auto [nx, ny, nz] = sides;
+  const std::size_t x = row % nx;
+  const std::size_t y = row / nx % ny;
+  const std::size_t z = row / nx / ny;
+  if (z > 0) add(row - nx * ny, -1);
+  if (y > 0) add(row - nx, -1);
+  if (x > 0) add(row - 1, -1);
+  add(row, diagonal);
+  if (x + 1 < nx) add(row + 1, -1);
+  if (y + 1 < ny) add(row + nx, -1);
+  if (z + 1 < nz) add(row + nx * ny, -1);
+}
+
 /// `diagonal` at each point of a grid, the first axis running fastest, and -1 between neighbours.
 template <class T>
 host_csr<T> grid_stencil(const std::array<std::size_t, 3>& sides, int diagonal) {
@@ -35,16 +51,7 @@ host_csr<T> grid_stencil(const std::array<std::size_t, 3>& sides, int diagonal) 
     A.values.push_back(static_cast<real_t<T>>(value));
   };
   for (std::size_t row = 0; row < A.rows; ++row) {
-    const std::size_t x = row % nx;
-    const std::size_t y = row / nx % ny;
-    const std::size_t z = row / nx / ny;
-    if (z > 0) add(row - nx * ny, -1);
-    if (y > 0) add(row - nx, -1);
-    if (x > 0) add(row - 1, -1);
-    add(row, diagonal);
-    if (x + 1 < nx) add(row + 1, -1);
-    if (y + 1 < ny) add(row + nx, -1);
-    if (z + 1 < nz) add(row + nx * ny, -1);
+    list_stencil_row(sides, diagonal, row, add);
     A.offsets[row + 1] = static_cast<unsigned>(A.columns.size());
   }
   return A;

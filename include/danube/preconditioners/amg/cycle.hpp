@@ -10,6 +10,18 @@
 DANUBE_COLD_BEGIN
 namespace danube::detail::amg {
 
+/// Chebyshev's weights are the inverse roots of a polynomial that is least on the top of the spectrum. Applied root by
+/// root it is stable only at low degrees, so many steps make several polynomials.
+inline double smoothing_weight(linalg::amg_smoother smoother, double jacobi_weight, double spectral_radius,
+                               std::size_t step, std::size_t steps) {
+  if (smoother != linalg::amg_smoother::chebyshev) return std::fmin(jacobi_weight, 1.7 / spectral_radius);
+  const std::size_t first = step / 4 * 4;
+  const auto degree = static_cast<double>(steps - first < 4 ? steps - first : 4);
+  const double lowest = 1 / (4 * degree);
+  const double cosine = std::cos(std::acos(-1.0) * (static_cast<double>(step - first) + 0.5) / degree);
+  return 2 / (spectral_radius * (1 + lowest + (1 - lowest) * cosine));
+}
+
 /// Its vectors come from the pool for each cycle, so threads may share it.
 class multigrid final : public scheduler::computation {
  public:
@@ -42,21 +54,10 @@ class multigrid final : public scheduler::computation {
   }
 
  private:
-  // Chebyshev's weights are the inverse roots of a polynomial that is least on the top of the spectrum. Applied root by
-  // root it is stable only at low degrees, so many steps make several polynomials.
-  double weight(const level& at, std::size_t step, std::size_t steps) const {
-    if (smoother_ != linalg::amg_smoother::chebyshev) return std::fmin(jacobi_weight_, 1.7 / at.spectral_radius);
-    const std::size_t first = step / 4 * 4;
-    const auto degree = static_cast<double>(steps - first < 4 ? steps - first : 4);
-    const double lowest = 1 / (4 * degree);
-    const double cosine = std::cos(std::acos(-1.0) * (static_cast<double>(step - first) + 0.5) / degree);
-    return 2 / (at.spectral_radius * (1 + lowest + (1 - lowest) * cosine));
-  }
-
   // From zero, the first step is only a factor.
   term smoothed(const level& at, term x, const view& b, std::size_t steps) const {
     for (std::size_t step = 0; step < steps; ++step) {
-      const double w = weight(at, step, steps);
+      const double w = smoothing_weight(smoother_, jacobi_weight_, at.spectral_radius, step, steps);
       x = x.factor == 0 ? term{w, b} : term{1, at.A.product({-w * x.factor, x.entries}, x, {w, b})};
     }
     return x;

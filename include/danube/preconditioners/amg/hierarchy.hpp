@@ -62,6 +62,28 @@ inline void check_settings(const csr_arrays& A, const linalg::amg_tag& tag) {
   }
 }
 
+inline mem_handle uploaded_modes(const csr_arrays& A, const std::vector<std::vector<double>>& given) {
+  mem_handle modes = new_vector(A.type, A.rows * given.size(), A.context()).memory;
+  const std::size_t bytes = A.rows * size_of(A.type);
+  const double largest = A.type == element_type::f32 ? static_cast<double>(FLT_MAX) : DBL_MAX;
+  for (std::size_t c = 0; c < given.size(); ++c) {
+    if (const std::size_t i = first_beyond(given[c], largest); i < A.rows)
+      fail<std::invalid_argument>("entry $0 of near-null-space vector $1 is not finite", {i, c});
+    std::vector<float> narrow;
+    if (A.type == element_type::f32) narrow.assign(given[c].begin(), given[c].end());
+    const void* const entries = narrow.empty() ? static_cast<const void*>(given[c].data()) : narrow.data();
+    backend::memory_write(modes, c * bytes, bytes, entries);
+  }
+  return modes;
+}
+
+/// Those of the finest level. The tag's vectors are uploaded unless they are there already.
+inline unknowns unknowns_of(const csr_arrays& A, const linalg::amg_tag& tag, const mem_handle& uploaded = {}) {
+  const auto& given = tag.get_near_null_space();
+  if (given.empty()) return {tag.get_block_size(), tag.get_block_size(), {}};
+  return {tag.get_block_size(), given.size(), uploaded.empty() ? uploaded_modes(A, given) : uploaded};
+}
+
 /// It never changes once it is built.
 class hierarchy {
  public:
@@ -116,21 +138,6 @@ class hierarchy {
   }
 
  private:
-  static mem_handle uploaded_modes(const csr_arrays& A, const std::vector<std::vector<double>>& given) {
-    mem_handle modes = new_vector(A.type, A.rows * given.size(), A.context()).memory;
-    const std::size_t bytes = A.rows * size_of(A.type);
-    const double largest = A.type == element_type::f32 ? static_cast<double>(FLT_MAX) : DBL_MAX;
-    for (std::size_t c = 0; c < given.size(); ++c) {
-      if (const std::size_t i = first_beyond(given[c], largest); i < A.rows)
-        fail<std::invalid_argument>("entry $0 of near-null-space vector $1 is not finite", {i, c});
-      std::vector<float> narrow;
-      if (A.type == element_type::f32) narrow.assign(given[c].begin(), given[c].end());
-      const void* const entries = narrow.empty() ? static_cast<const void*>(given[c].data()) : narrow.data();
-      backend::memory_write(modes, c * bytes, bytes, entries);
-    }
-    return modes;
-  }
-
   bool wants_coarser(const linalg::amg_tag& tag, const hierarchy* earlier) const {
     if (earlier != nullptr) return levels_.size() < earlier->levels_.size();
     const std::size_t rows = levels_[levels_.size() - 1].rows;
@@ -140,9 +147,8 @@ class hierarchy {
 
   void build(csr_arrays A, const linalg::amg_tag& tag, const hierarchy* earlier) {
     const bool by_row_sums = tag.get_smoother() == linalg::amg_smoother::l1_jacobi;
-    const auto& given = tag.get_near_null_space();
-    if (!given.empty()) modes_ = earlier != nullptr ? earlier->modes_ : uploaded_modes(A, given);
-    unknowns meaning{tag.get_block_size(), given.empty() ? tag.get_block_size() : given.size(), modes_};
+    unknowns meaning = unknowns_of(A, tag, earlier != nullptr ? earlier->modes_ : mem_handle());
+    modes_ = meaning.modes;
     level_scales scales = find_scales(A, {}, by_row_sums, work_);
     scales_ = scales.factors;
     A.offsets = backend::duplicate(A.offsets, A.context());
