@@ -1,6 +1,6 @@
 // What preconditioners cost, in three tables: multigrid, the factorisations, and `solve(A, b)` against methods picked
 // by hand. Times are in milliseconds, with the matrix on the device and the kernels built. Usage: bench_preconditioners
-// amg|factors|choice [problem...]. A problem is a kind and the side of its grid, such as diff7_100; see `generated`.
+// amg|factors|choice [problem...]. problems/names.hpp lists the problems.
 #include <cmath>
 #include <cstddef>
 #include <cstdio>
@@ -16,7 +16,7 @@
 #include "danube/preconditioners/block_ilu.hpp"
 #include "danube/preconditioners/chow_patel.hpp"
 #include "harness/timing.hpp"
-#include "problems/matrices.hpp"
+#include "problems/names.hpp"
 #include "problems/noise.hpp"
 
 namespace {
@@ -28,37 +28,13 @@ using numbers = danube::vector<double>;
 constexpr double tolerance = 1e-8;
 constexpr std::size_t most_iterations = 20000;
 
-bench::csr_matrix generated(const std::string& kind, int side) {
-  using namespace bench;
-  const point cube{side, side, side};
-  const auto n = static_cast<std::size_t>(side);
-  if (kind == "diff5") return diffusion({side, side, 1}, stencil::star);
-  if (kind == "diff7") return diffusion(cube, stencil::star);
-  if (kind == "diff27") return diffusion(cube, stencil::box);
-  if (kind == "conv5") return convection({side, side, 1}, 2);
-  if (kind == "conv7") return convection(cube, 2);
-  if (kind == "periodic7") return periodic_diffusion(cube);
-  if (kind == "masked7") return masked_diffusion(cube);
-  if (kind == "anisotropic7") return anisotropic_diffusion(cube, 1000);
-  if (kind == "jumps7") return diffusion_with_inclusions(cube, 1e6);
-  if (kind == "tet1" || kind == "tet3") return tetrahedral_mesh(cube, kind == "tet1" ? 1 : 3);
-  if (kind == "elasticity") return elasticity(cube);
-  if (kind == "scalefree") return scale_free_graph(n * n * n, 4);
-  if (kind != "mesh1" && kind != "mesh3") throw std::invalid_argument("no problem is called " + kind);
-  if ((n & (n - 1)) != 0) throw std::invalid_argument("the side of a mesh is a power of two");
-  return irregular_mesh(side, kind == "mesh1" ? 1 : 3);
-}
-
 struct problem {
-  explicit problem(const std::string& called)
-      : name(called), kind(called.substr(0, called.find('_'))), side(std::stoi(called.substr(called.find('_') + 1))) {
-    if (side < 2 || side > (kind.back() == '5' ? 20000 : 600)) throw std::invalid_argument("bad side in " + called);
-    host = generated(kind, side);
+  explicit problem(const std::string& called) : name(called), host(name.generated()) {
     A.set(host.offsets.data(), host.columns.data(), host.values.data(), host.size(), host.size(), host.nonzeros());
     danube::copy(bench::noise_vector(host.size()), b);
   }
 
-  bool is_symmetric() const { return kind.find("conv") != 0; }
+  bool is_symmetric() const { return name.is_symmetric(); }
 
   /// Returns the iterations.
   template <class Preconditioner>
@@ -91,8 +67,7 @@ struct problem {
             static_cast<double>(std::sqrt(magnitude / size)) * std::numeric_limits<double>::epsilon() / 2};
   }
 
-  std::string name, kind;
-  int side;
+  bench::problem_name name;
   bench::csr_matrix host;
   matrix A;
   numbers b, x;
@@ -117,16 +92,16 @@ void time_multigrid(problem& given, const char* settings, const amg_tag& tag) {
   std::size_t iterations = 0;
   const double solving = milliseconds([&] { iterations = given.solve_with(*M); });
   const auto [residual, rounding] = given.residual_and_rounding();
-  std::printf("%-17s %-10s %8zu %5zu %8.2f %8.2f %8.2f %5.1f %6.2f %9.1e %9.1e\n", given.name.c_str(), settings,
+  std::printf("%-17s %-10s %8zu %5zu %8.2f %8.2f %8.2f %5.1f %6.2f %9.1e %9.1e\n", given.name.text.c_str(), settings,
               given.host.size(), iterations, solving, set_up, update, set_up / update,
               static_cast<double>(M->bytes()) / given.host.bytes(), residual, rounding);
 }
 
 void time_multigrid(problem& given) {
   amg_tag tag;
-  if (given.kind == "elasticity") {
+  if (given.name.kind == "elasticity") {
     tag.set_block_size(3);
-    tag.set_near_null_space(bench::rigid_body_modes({given.side, given.side, given.side}));
+    tag.set_near_null_space(bench::rigid_body_modes(given.name.cube()));
     return time_multigrid(given, "6 modes", tag);
   }
   time_multigrid(given, "default", tag);
@@ -138,7 +113,7 @@ template <class Preconditioner, class Tag>
 void time_factors(const problem& given, const char* method, const Tag& tag) {
   std::optional<Preconditioner> M;
   const auto [set_up, update] = set_up_and_update(M, given.A, tag);
-  std::printf("%-17s %-15s %9.2f %9.2f %6.1f\n", given.name.c_str(), method, set_up, update, set_up / update);
+  std::printf("%-17s %-15s %9.2f %9.2f %6.1f\n", given.name.text.c_str(), method, set_up, update, set_up / update);
 }
 
 void time_factors(problem& given) {
@@ -165,7 +140,7 @@ void time_choice(problem& given) {
   const auto by_hand = [&](const auto& make) {
     best = std::fmin(best, column([&] { return given.solve_with(make()); }));
   };
-  std::printf("%-17s %8zu", given.name.c_str(), A.size1());
+  std::printf("%-17s %8zu", given.name.text.c_str(), A.size1());
   by_hand([] { return no_precond(); });
   by_hand([&] { return jacobi_precond(A); });
   if (given.is_symmetric()) {

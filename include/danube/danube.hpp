@@ -34,6 +34,7 @@
 #include "danube/solvers/gmres.hpp"
 #include "danube/solvers/idr.hpp"
 #include "danube/solvers/lsqr.hpp"
+#include "danube/solvers/many_right_sides.hpp"
 #include "danube/solvers/minres.hpp"
 #include "danube/solvers/refinement.hpp"
 #include "danube/sparse/algebra.hpp"

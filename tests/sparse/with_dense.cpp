@@ -71,6 +71,26 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(products_of_every_shape, T, element_types) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(rows_with_the_same_columns) {
+  const auto check = [](auto zero, std::size_t run, std::size_t width) {
+    using T = decltype(zero);
+    const auto nodes = scattered<T>(101, 70 * run, 0, 11, 200, run);
+    host_matrix<T> host(101 * run, nodes.cols);
+    std::mt19937 random(1);
+    for (std::size_t i = 0; i < host.rows.size(); ++i) {
+      for (const auto& entry : nodes.rows[i / run]) host(i, entry.first) = random_value<T>(random);
+    }
+    const auto B = random_dense<row_major, T>(host.cols, width);
+    BOOST_TEST(wrong_entries(host, B, danube::matrix<T>(prod(uploaded(host), B))) == 0U);
+    host.rows[50 * run].swap(host.rows[100 * run]);
+    BOOST_TEST(wrong_entries(host, B, danube::matrix<T>(prod(uploaded(host), B))) == 0U);
+  };
+  check(0.0, 3, 16);
+  check(0.0, 3, 13);
+  check(0.0F, 5, 20);
+  check(complex(), 2, 4);
+}
+
 BOOST_AUTO_TEST_CASE(products_of_every_width) {
   for (const std::size_t width : {0U, 1U, 3U, 8U, 19U, 131U}) {
     for (const auto& host : {scattered<double>(70, 90, 0, 9, 90), with_hubs<double>(310, 600)}) {

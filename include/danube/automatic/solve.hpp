@@ -83,14 +83,28 @@ class automatic_solver {
   const solve_report& report() const { return report_; }
 
   /// Solves from zero, or throws `solve_failure`. b is a vector on the device or the host, and so is the result.
-  template <class RightSide>
+  template <class RightSide, danube::detail::require<danube::detail::rank_v<RightSide> != 2> = 0>
   auto operator()(const RightSide& b) {
     auto x = best_effort(b);
     if (!report_.converged()) throw solve_failure(report_);
     return x;
   }
 
-  /// The same, but it returns the best iterate if it fails.
+  /// Takes the columns of B in turn.
+  template <class RightSides, danube::detail::require_rank<RightSides, 2> = 0>
+  matrix<T> operator()(const RightSides& right_sides) {
+    using namespace danube::detail;
+    const scheduler::view B = viewed(tree_for<T>(right_sides));
+    require_system(A_.size1(), A_.size2(), B.extent.rows, true);
+    matrix<T> X(A_.size2(), B.extent.cols, context_of(*right_sides.as_tree()));
+    for (std::size_t j = 0; j < B.extent.cols; ++j) {
+      const vector<T> b(evaluated(leaf(B.column(j)), element_type_of<T>()));
+      assign_view(X.as_view().column(j), (*this)(b).as_tree());
+    }
+    return X;
+  }
+
+  /// As a call with one right side, but it returns the best iterate if it fails.
   template <class RightSide>
   auto best_effort(const RightSide& b) {
     using namespace danube::detail;

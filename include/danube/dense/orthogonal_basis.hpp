@@ -37,10 +37,11 @@ static void sum_batch(const T* own, local T* shared) {
 }
 
 // A tile is a chunk of rows of a batch of columns; it finds their products with w and with the last column.
-KERNEL project(global const T* basis, long pitch, int count, long size, global const T* w, long w_offset, long chunk,
-               long chunks, global T* partials) {
+KERNEL project(global const T* basis, long start, long pitch, int count, long size, global const T* w, long w_offset,
+               long chunk, long chunks, global T* partials) {
   local T shared[BATCH * GROUP];
   const int batches = (count + BATCH - 1) / BATCH;
+  basis += start;
   global const T* const last = basis + (count - 1) * pitch;
   w += w_offset;
   FOR_EACH_TILE(tile, chunks * batches) {
@@ -106,6 +107,7 @@ KERNEL correct_projection(global const T* partials, long chunks, int count, long
 })cl"};
 
 inline constexpr const char* combination_source = R"cl(
+  basis += start;
 #if CPU_SHAPE
   EACH_LANE sum[lane] = 0;
   for (int k = 0; k < count; ++k) {
@@ -128,28 +130,30 @@ inline constexpr const char* combination_source = R"cl(
 template <class T>
 class orthogonal_basis {
  public:
-  static std::size_t bytes_for(std::size_t size, std::size_t capacity) {
-    if (capacity > SIZE_MAX / 64 / pitch_for(size))
+  /// The vector that holds a basis.
+  static scheduler::shape room_for(std::size_t size, std::size_t capacity) {
+    if (capacity > SIZE_MAX / 4096 / pitch_for(size))
       fail<memory_exception>("a basis of $0 vectors of size $1 is too large", {capacity, size});
-    return pitch_for(size) * capacity * sizeof(T);
+    return scheduler::shape::of_vector(pitch_for(size) * capacity);
   }
 
-  /// `memory` has `bytes_for(size, capacity)` bytes, and holds nothing else that is in use.
-  orthogonal_basis(const backend::mem_handle& memory, std::size_t size, std::size_t capacity,
+  /// `room` is contiguous, in a buffer that holds nothing but bases.
+  orthogonal_basis(const scheduler::view& room, std::size_t size, std::size_t capacity,
                    const distribution* spread = nullptr)
-      : memory_(memory), size_(size), capacity_(capacity), spread_(spread) {}
+      : memory_(room.memory), start_(room.at.offset), size_(size), capacity_(capacity), spread_(spread) {}
 
   vector_base<T> operator[](std::size_t index) const {
-    return vector_base<T>(checked_view(memory_, type, extent(), {index * pitch_for(size_), 1, 0}));
+    return vector_base<T>(checked_view(memory_, type, extent(), {start_ + index * pitch_for(size_), 1, 0}));
   }
 
   /// The sum of the first vectors, each times its coefficient, as an expression.
   expression_t<T, 1, op_prod> combination(const vector_base<T>& coefficients) const {
-    const auto pitch = static_cast<cl_long>(pitch_for(size_));
+    const auto start = static_cast<cl_long>(start_), pitch = static_cast<cl_long>(pitch_for(size_));
     const auto count = static_cast<cl_int>(coefficients.size());
     const auto loop = scheduler::make_attachment<scheduler::row_loop>("basis");
     loop->set_source(combination_source);
     loop->add_buffer(type, "basis", memory_);
+    loop->add_number("long", "start", &start, sizeof start);
     loop->add_number("long", "pitch", &pitch, sizeof pitch);
     loop->add_number("int", "count", &count, sizeof count);
     return expression_t<T, 1, op_prod>(branch(scheduler::op::sparse_product, type, extent(), coefficients.as_tree(), {},
@@ -171,7 +175,7 @@ class orthogonal_basis {
       partials_ = backend::allocate(2 * capacity_ * chunks * sizeof(T), ctx.opencl_context());
     }
     launch(ctx, projection_kernels, "project", type, device.is_cpu() ? device.groups_for(rows) : chunks * batches,
-           {memory_, as_long(pitch_for(size_)), static_cast<cl_int>(count), as_long(size_), w.handle(),
+           {memory_, as_long(start_), as_long(pitch_for(size_)), static_cast<cl_int>(count), as_long(size_), w.handle(),
             as_long(w.start()), as_long(chunk), as_long(chunks), partials_});
     scheduler::view sums{partials_, type, scheduler::shape::of_matrix(2 * count, chunks), {0, chunks, 1}};
     if (spread_ != nullptr) sums = spread_->sum_rows(sums);
@@ -199,7 +203,7 @@ class orthogonal_basis {
   };
 
   backend::mem_handle memory_, work_, partials_;
-  std::size_t size_, capacity_;
+  std::size_t start_, size_, capacity_;
   const distribution* spread_;
 };
 

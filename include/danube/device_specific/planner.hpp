@@ -11,6 +11,14 @@
 
 namespace danube::device_specific {
 
+/// Stands in for the planner's own kernels and temporaries, where each statement stands for those of several systems.
+class plan_runner {
+ public:
+  virtual ~plan_runner() = default;
+  virtual scheduler::view temporary(element_type type, const scheduler::shape& extent, const context& ctx) const = 0;
+  virtual void run(kernel_plan& plan, const context& ctx, recording* notes) const = 0;
+};
+
 class planner {
   using tree = scheduler::tree;
   using node = scheduler::node;
@@ -19,7 +27,8 @@ class planner {
  public:
   /// With a `guard`, a stored scalar, the statements do nothing while it is zero. Only the last may write to it.
   /// A `computation` runs regardless, so its target must then be of no further use.
-  explicit planner(const node* guard = nullptr, recording* notes = nullptr) : guard_(guard), notes_(notes) {}
+  explicit planner(const node* guard = nullptr, recording* notes = nullptr, const plan_runner* runner = nullptr)
+      : guard_(guard), notes_(notes), runner_(runner) {}
 
   /// Gives each use of an operand a kernel argument of its own.
   void keep_operands_apart() { plan_.shares_operands = false; }
@@ -61,7 +70,8 @@ class planner {
   }
 
   DANUBE_OUTLINE void flush() {
-    if (has_statements()) run_loop(plan_, context_, notes_);
+    if (has_statements())
+      runner_ != nullptr ? runner_->run(plan_, context_, notes_) : run_loop(plan_, context_, notes_);
     plan_.clear();
     if (notes_ != nullptr) notes_->keep(alive_);
     alive_.clear();
@@ -88,6 +98,7 @@ class planner {
   }
 
   DANUBE_COLD tree temporary_for(const node& value) const {
+    if (runner_ != nullptr) return leaf(runner_->temporary(value.type(), value.extent(), context_));
     return leaf(scheduler::allocate_view(value.type(), value.extent(), context_));
   }
 
@@ -245,6 +256,7 @@ class planner {
 
   const node* guard_;
   recording* notes_;
+  const plan_runner* runner_;
   context context_;
   kernel_plan plan_;
   /// The trees that the planner has made and the open kernel points into.
@@ -252,13 +264,14 @@ class planner {
 };
 
 DANUBE_OUTLINE void execute(const scheduler::assignment* statements, std::size_t count,
-                            const scheduler::node* guard = nullptr, recording* notes = nullptr) {
+                            const scheduler::node* guard = nullptr, recording* notes = nullptr,
+                            const plan_runner* runner = nullptr) {
   for (std::size_t i = 0; i < count; ++i) {
     const scheduler::node& value = *statements[i].value;
     const detail::distribution* const spread = value.plain ? nullptr : detail::distribution_in(value);
     if (spread != nullptr) return spread->execute(statements, count, guard, notes);
   }
-  planner kernels(guard, notes);
+  planner kernels(guard, notes, runner);
   for (std::size_t i = 0; i < count; ++i) kernels.add(statements[i].target, statements[i].value);
   kernels.flush();
 }

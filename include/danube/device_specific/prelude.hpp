@@ -45,6 +45,13 @@ static long opaque(long value) {
 #endif
   return value;
 }
+#if NVIDIA_SHAPE
+// The word of the item whose place in the warp differs by these bits. The whole warp must call it.
+static uint exchanged_word(uint word, int bits) {
+  asm volatile("shfl.sync.bfly.b32 %0, %0, %1, 31, -1;" : "+r"(word) : "r"(bits));
+  return word;
+}
+#endif
 // Counts up. What was written before is visible to whoever gets a later ticket.
 static uint take_ticket(volatile global uint* counter) {
   uint ticket;

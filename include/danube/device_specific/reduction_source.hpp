@@ -56,6 +56,14 @@ typedef union { fields of; ulong word[WORDS]; } totals;
 static totals no_totals(void) { totals a; UNROLL for (int w = 0; w < WORDS; ++w) a.word[w] = 0; $1 return a; }
 static totals merged(totals a, totals b) { $2 return a; }
 
+// Item i < `team` gets the totals of every `team`-th item from there on, through GROUP / 2 shared ones.
+#define MERGE_DOWN_TO(team, a) \
+  for (int width = GROUP / 2; width >= team; width /= 2) { \
+    if (ITEM >= width && ITEM < 2 * width) shared[ITEM - width] = a; \
+    SYNC; \
+    if (ITEM < width) a = merged(a, shared[ITEM]); \
+    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE); \
+  }
 // Item 0 gets the totals of the group.
 #if NVIDIA_SHAPE
 #define SHARED_TOTALS (GROUP / 32)
@@ -80,13 +88,7 @@ static totals warp_totals(totals a, int width) {
 #define MERGE_GROUP(a)
 #else
 #define SHARED_TOTALS (GROUP / 2 + 1)
-#define MERGE_GROUP(a) \
-  for (int width = GROUP / 2; width > 0; width /= 2) { \
-    if (ITEM >= width && ITEM < 2 * width) shared[ITEM - width] = a; \
-    SYNC; \
-    if (ITEM < width) a = merged(a, shared[ITEM]); \
-    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE); \
-  }
+#define MERGE_GROUP(a) MERGE_DOWN_TO(1, a)
 #endif
 )cl";
 
@@ -172,6 +174,8 @@ class reduction_source {
   DANUBE_COLD std::string definitions() const {
     return detail::text(totals_source, {fields_.empty() ? "int none;" : fields_.c_str(), starts_, merges_});
   }
+  /// Sets the totals `a` from the accumulators of `lane`.
+  const std::string& lane_totals() const { return lanes_; }
   DANUBE_COLD std::string finish() const { return detail::text(finish_source, {lanes_}); }
 
  private:

@@ -12,8 +12,9 @@ namespace danube::device_specific {
 class repeated_statements {
  public:
   repeated_statements() = default;
-  /// The guard is that of `planner`.
-  explicit repeated_statements(scheduler::tree guard) : guard_(std::move(guard)) {}
+  /// The guard and the runner are those of `planner`.
+  explicit repeated_statements(scheduler::tree guard, const plan_runner* runner = nullptr)
+      : guard_(std::move(guard)), runner_(runner) {}
   repeated_statements(repeated_statements&&) noexcept = default;
   repeated_statements& operator=(repeated_statements&&) noexcept = default;
   ~repeated_statements() = default;
@@ -22,6 +23,9 @@ class repeated_statements {
     statements_.push_back(statement);
     return *this;
   }
+
+  const detail::sequence<scheduler::assignment>& statements() const { return statements_; }
+  const scheduler::tree& guard() const { return guard_; }
 
   /// Plans the statements without running them, and adds the kernels that they lack to the batch.
   void rehearse(kernel_batch& batch) {
@@ -32,20 +36,22 @@ class repeated_statements {
 
   void run() {
     if (is_recorded_) return notes_.replay();
-    if (std::exchange(has_run_, true)) return execute(statements_.begin(), statements_.size(), guard_.get());
+    if (std::exchange(has_run_, true))
+      return execute(statements_.begin(), statements_.size(), guard_.get(), nullptr, runner_);
     recording notes;
     record(notes);
   }
 
  private:
   void record(recording& notes) {
-    execute(statements_.begin(), statements_.size(), guard_.get(), &notes);
+    execute(statements_.begin(), statements_.size(), guard_.get(), &notes, runner_);
     is_recorded_ = notes.is_complete;
     if (is_recorded_) notes_ = std::move(notes);
   }
 
   detail::sequence<scheduler::assignment> statements_;
   scheduler::tree guard_;
+  const plan_runner* runner_ = nullptr;
   recording notes_;
   bool has_run_ = false, is_recorded_ = false;
 };

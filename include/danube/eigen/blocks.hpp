@@ -26,9 +26,6 @@ DANUBE_COLD view new_columns(const view& like, std::size_t rows, std::size_t col
                        true);
 }
 
-/// A column as a vector.
-DANUBE_COLD view column_of(const view& block, std::size_t j) { return column_vector(block, j, block.extent.rows); }
-
 /// A factor of a product.
 struct factor {
   factor(view given, bool conjugated = false) : entries(std::move(given)), is_conjugated(conjugated) {}

@@ -80,7 +80,7 @@ class eigen_operator {
   void apply(const view& X, const view& Y) const {
     if (dense_) return multiply(Y, dense_->value, X);
     for (std::size_t j = 0; j < X.extent.cols; ++j) {
-      vector_base<T>(column_of(Y, j)) = map_(vector_base<T>(column_of(X, j)));
+      vector_base<T>(Y.column(j)) = map_(vector_base<T>(X.column(j)));
     }
   }
 

@@ -42,7 +42,7 @@ struct hessenberg_panel {
       const std::size_t length = entries.rows() - j;
       const view v = work.block(0, 0, length, 1), y = columns_of(work, 1, 1);
       V.block(j, j, length, 1).write_to(v);
-      assign_view(column_of(y, 0), dense_product(leaf(columns_of(rest, j, length)), leaf(column_of(v, 0)), rest.type));
+      assign_view(y.column(0), dense_product(leaf(columns_of(rest, j, length)), leaf(v.column(0)), rest.type));
       Y.set_block(0, j, host::small_matrix<W>(y));
       append(j, tau);
     }

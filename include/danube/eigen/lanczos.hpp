@@ -61,9 +61,9 @@ std::vector<double> true_residuals(const eigen_operator<T>& A, double sign, cons
   vector<real_t<T>> norms(values.size(), A.context());
   A.apply(X, R);
   for (std::size_t j = 0; j < values.size(); ++j) {
-    vector_base<T> r(column_of(R, j));
+    vector_base<T> r(R.column(j));
     scalar<real_t<T>> norm(norms.handle(), j);
-    fuse(let(r) = sign * r - values[j] * vector_base<T>(column_of(X, j)), let(norm) = linalg::norm_2(r));
+    fuse(let(r) = sign * r - values[j] * vector_base<T>(X.column(j)), let(norm) = linalg::norm_2(r));
   }
   const host::small_matrix<double> read(norms.as_view());
   if (!read.is_finite()) fail_not_finite();

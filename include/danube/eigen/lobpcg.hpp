@@ -78,14 +78,14 @@ class lobpcg_method {
 
   /// Writes the vector, scaled to length 1, as new direction j.
   void propose(std::size_t j, const scheduler::tree& direction) {
-    vector_base<T> w(column_of(space_.basis(), space_.size() + j));
+    vector_base<T> w(space_.basis().column(space_.size() + j));
     fuse(let(w) = expression_t<T, 1, op_prod>(direction), let(length_) = linalg::norm_2(w),
          let(length_) = inverse_or_zero(length_), let(w) *= length_);
   }
 
   /// Noise is always added, since a guess may lack an eigenvector altogether.
   void start(const view& guess) {
-    for (std::size_t j = 0; j < guess.extent.cols; ++j) propose(j, leaf(column_of(guess, j)));
+    for (std::size_t j = 0; j < guess.extent.cols; ++j) propose(j, leaf(guess.column(j)));
     space_.expand(guess.extent.cols);
     for (std::size_t round = 0; round == 0 || space_.size() < block_; ++round) {
       if (round == 8) host::fail_indefinite();
@@ -101,9 +101,9 @@ class lobpcg_method {
   void measure() {
     using linalg::norm_2;
     for (std::size_t j = 0; j < block_; ++j) {
-      vector_base<T> r(column_of(space_.spare(), j));
-      const vector_base<T> x(column_of(space_.basis(), j)), image(column_of(space_.images(), j)),
-          mass(column_of(space_.masses(), j));
+      vector_base<T> r(space_.spare().column(j));
+      const vector_base<T> x(space_.basis().column(j)), image(space_.images().column(j)),
+          mass(space_.masses().column(j));
       scalar<real> residual(norms_.memory, 3 * j), x_norm(norms_.memory, 3 * j + 1),
           mass_norm(norms_.memory, 3 * j + 2);
       fuse(let(r) = image - values_[j] * mass, let(residual) = norm_2(r), let(x_norm) = norm_2(x),
@@ -130,7 +130,7 @@ class lobpcg_method {
     std::vector<std::size_t> active;
     for (std::size_t j = 0; j < block_; ++j) {
       if (lag_of(j, 2) <= 1) continue;
-      propose(active.size(), M_(vector_base<T>(column_of(space_.spare(), j))).as_tree());
+      propose(active.size(), M_(vector_base<T>(space_.spare().column(j))).as_tree());
       active.push_back(j);
     }
     if (!space_.expand(active.size())) return false;

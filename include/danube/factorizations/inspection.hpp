@@ -107,7 +107,7 @@ DANUBE_COLD scheduler::tree sums_where(scheduler::op relation, const scheduler::
 
 /// The first entries of column j, as a vector.
 inline scheduler::view column_vector(const scheduler::view& A, std::size_t j, std::size_t size) {
-  return A.mapped({scheduler::shape::of_vector(size), {0, 1, 0}, {j, 0, 0}});
+  return rows_of(A, 0, size).column(j);
 }
 
 /// The tolerance that the user gave, or `usual` epsilons.

@@ -76,15 +76,11 @@ static candidate better(candidate a, candidate b) {
 #define group_max(own, shared) (own)
 #elif NVIDIA_SHAPE
 #define SHARED_PLACES (GROUP / 32)
-static int exchanged(int word, int distance) {
-  asm volatile("shfl.sync.bfly.b32 %0, %0, %1, 31, -1;" : "+r"(word) : "r"(distance));
-  return word;
-}
 static uint warp_max(uint own) {
 #if HAS_REDUX
   asm volatile("redux.sync.max.u32 %0, %0, -1;" : "+r"(own));
 #else
-  UNROLL for (int distance = 16; distance > 0; distance /= 2) own = max(own, (uint)exchanged(own, distance));
+  UNROLL for (int distance = 16; distance > 0; distance /= 2) own = max(own, exchanged_word(own, distance));
 #endif
   return own;
 }
@@ -109,7 +105,7 @@ INLINE T group_sum(T own, local T* shared) {
   UNROLL for (int distance = 16; distance > 0; distance /= 2) {
     union { T value; int words[sizeof(T) / 4]; } other;
     other.value = own;
-    UNROLL for (int w = 0; w < sizeof(T) / 4; ++w) other.words[w] = exchanged(other.words[w], distance);
+    UNROLL for (int w = 0; w < sizeof(T) / 4; ++w) other.words[w] = exchanged_word(other.words[w], distance);
     own += other.value;
   }
   if (ITEM % 32 == 0) shared[ITEM / 32] = own;

@@ -64,6 +64,8 @@ struct view {
   view block(std::size_t row, std::size_t col, std::size_t rows, std::size_t cols) const {
     return mapped({shape::of_matrix(rows, cols), {row, 1, 0}, {col, 0, 1}});
   }
+  /// Column j as a vector, unchecked.
+  view column(std::size_t j) const { return mapped({shape::of_vector(extent.rows), {0, 1, 0}, {j, 0, 0}}); }
   view transposed() const { return mapped({shape::of_matrix(extent.cols, extent.rows), {0, 0, 1}, {0, 1, 0}}); }
 };
 

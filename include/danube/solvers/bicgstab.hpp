@@ -102,9 +102,8 @@ class bicgstab_method : public krylov_method<T> {
     for (steps* list : {&first_half_, &second_half_}) list->rehearse(batch);
   }
 
-  void iterate(std::size_t /*iteration*/) override {
-    first_half_.run();
-    second_half_.run();
+  steps& steps_of(std::size_t /*iteration*/, half which) override {
+    return which == half::first ? first_half_ : second_half_;
   }
 
   typename base::state look() override {

@@ -72,9 +72,8 @@ class cg_method : public krylov_method<T> {
     update_.rehearse(batch);
   }
 
-  void iterate(std::size_t iteration) override {
-    search_[iteration % 2].run();
-    update_.run();
+  steps& steps_of(std::size_t iteration, half which) override {
+    return which == half::first ? search_[iteration % 2] : update_;
   }
 
   typename base::correction_type correction(std::size_t iterations) override {
@@ -105,7 +104,7 @@ class cg_method : public krylov_method<T> {
 
   vector<T> z_ = this->image_of(r_), p_[2] = {this->new_vector(), this->new_vector()};
   vector<T> q_ = this->new_vector(), d_ = this->new_vector();
-  vector<real> scalars_ = this->memory_.template new_vector<real>(scalar_count);
+  vector<real> scalars_ = this->memory_.template new_numbers<real>(scalar_count);
   scalar<real> shrink_ = slot(0), rz_ = slot(1), keeps_direction_ = slot(2), is_step_ = slot(3), alpha_ = slot(4),
                beta_ = slot(5), pq_ = slot(6), last_pq_ = slot(7), last_rz_ = slot(8);
   real kept_rz_ = 0;

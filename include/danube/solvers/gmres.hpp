@@ -66,6 +66,8 @@ class gmres_method : public krylov_method<T> {
   using typename base::real;
 
  public:
+  static constexpr bool interleaves = false;
+
   gmres_method(const linear_system<T>& system, workspace& memory, const linalg::gmres_tag& tag)
       : base(system, memory), dim_(dimension(system, tag)) {}
 
@@ -82,12 +84,14 @@ class gmres_method : public krylov_method<T> {
     for (steps* list : {&products_[0], &subtractions_[0]}) list->rehearse(batch);
   }
 
-  void iterate(std::size_t k) override {
+  steps& steps_of(std::size_t k, half which) override {
     if (k == products_.size()) add_step(k);
+    return (which == half::first ? products_ : subtractions_)[k];
+  }
+
+  void between_halves(std::size_t k) override {
     vector_base<T> coefficients(hessenberg_.handle(), k + 1, column_start(k), 1);
-    products_[k].run();
     v_.project(k % 2 == 0 ? w_ : r_, coefficients);
-    subtractions_[k].run();
     enqueued_ = k + 1;
   }
 
@@ -124,7 +128,8 @@ class gmres_method : public krylov_method<T> {
   bool keeps_images() const { return Flexible && !system_.M.is_identity(); }
 
   orthogonal_basis<T> new_basis(std::size_t capacity) const {
-    return {this->memory_.next_buffer(orthogonal_basis<T>::bytes_for(r_.size(), capacity)), r_.size(), capacity,
+    const scheduler::shape room = orthogonal_basis<T>::room_for(r_.size(), capacity);
+    return {this->memory_.take(element_type_of<T>(), room, workspace::need::apart), r_.size(), capacity,
             system_.row_spread};
   }
 
@@ -154,8 +159,8 @@ class gmres_method : public krylov_method<T> {
   std::size_t dim_, enqueued_ = 0;
   orthogonal_basis<T> v_ = new_basis(dim_), z_ = new_basis(keeps_images() ? dim_ : 0);
   vector<T> w_ = this->new_vector(), image_ = this->image_of(w_);
-  vector<T> hessenberg_ = this->memory_.template new_vector<T>(dim_ * (dim_ + 3) / 2);
-  vector<T> coefficients_ = this->memory_.template new_vector<T>(dim_);
+  vector<T> hessenberg_ = this->memory_.template new_numbers<T>(dim_ * (dim_ + 3) / 2);
+  vector<T> coefficients_ = this->memory_.template new_numbers<T>(dim_);
   scalar<real> inverse_norm_ = this->new_real();
   std::vector<steps> products_, subtractions_;
   hessenberg_problem<T> problem_;

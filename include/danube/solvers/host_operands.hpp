@@ -5,6 +5,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "danube/dense/matrix.hpp"
 #include "danube/sparse/compressed_matrix.hpp"
 
 DANUBE_COLD_BEGIN
@@ -28,7 +29,9 @@ inline constexpr bool is_host_matrix_v = !is_sparse_v<Matrix> && !is_operand_v<M
 
 /// The type of a solution for a right side of type `Vector`.
 template <class Vector>
-using solution_t = std::conditional_t<is_operand_v<Vector>, vector<number_t<Vector>>, plain_t<Vector>>;
+using solution_t =
+    std::conditional_t<rank_v<Vector> == 2, matrix<number_t<Vector>>,
+                       std::conditional_t<is_operand_v<Vector>, vector<number_t<Vector>>, plain_t<Vector>>>;
 
 /// A vector of any kind on the device. A device vector is not copied.
 template <class T, class Vector>

@@ -97,9 +97,8 @@ class idr_method : public krylov_method<T> {
     }
   }
 
-  void iterate(std::size_t iteration) override {
-    products_[iteration % (s_ + 1)].run();
-    updates_[iteration % (s_ + 1)].run();
+  steps& steps_of(std::size_t iteration, half which) override {
+    return (which == half::first ? products_ : updates_)[iteration % (s_ + 1)];
   }
 
   sum correction(std::size_t /*iterations*/) override { return sum(d_.as_tree()); }
@@ -192,7 +191,7 @@ class idr_method : public krylov_method<T> {
   std::size_t s_, seed_ = 0;
   std::vector<vector<T>> p_, g_, u_;
   vector<T> t_ = this->new_vector(), d_ = this->new_vector(), v_ = this->image_of(r_);
-  vector<T> scalars_ = this->memory_.template new_vector<T>(s_ * s_ + 2 * s_);
+  vector<T> scalars_ = this->memory_.template new_numbers<T>(s_ * s_ + 2 * s_);
   scalar<T> beta_ = this->new_scalar(), omega_ = this->new_scalar();
   scalar<real> norm_ = this->new_real();
   std::vector<steps> products_, updates_;

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <limits>
+#include <memory>
 
 #include "danube/solvers/linear_map.hpp"
 #include "danube/solvers/stopping_test.hpp"
@@ -19,6 +20,8 @@ struct linear_system {
   danube::context context;
   std::size_t rows, unknowns;  ///< Those of this process, if they are spread over several.
   const distribution *row_spread = nullptr, *unknown_spread = nullptr;
+  /// What the methods of several right sides derive from the system, and share.
+  mutable std::shared_ptr<const scheduler::attachment> derived{};
 
   DANUBE_TRIVIAL scheduler::shape row_shape() const { return {1, rows, 1, row_spread}; }
   DANUBE_TRIVIAL scheduler::shape unknown_shape() const { return {1, unknowns, 1, unknown_spread}; }
@@ -34,6 +37,9 @@ class krylov_method {
   using state = typename stopping_test<real>::state;
   using correction_type = expression_t<T, 1, op_add>;
 
+  /// Whether the vectors of several systems may have their entries side by side.
+  static constexpr bool interleaves = true;
+
   krylov_method(const linear_system<T>& system, workspace& memory)
       : system_(system), memory_(memory), stop_(memory), r_(memory.new_vector<T>(system.rows, system.row_spread)) {}
   krylov_method(const krylov_method&) = delete;
@@ -47,8 +53,18 @@ class krylov_method {
   virtual void rehearse(device_specific::kernel_batch& batch) = 0;
   /// Begins a cycle on the residual times `shrink`, which brings its norm near 1 whatever the system's units.
   virtual void start(real shrink, const state& first) = 0;
-  /// Enqueues the iteration with this number, counted from 0 in each cycle.
-  virtual void iterate(std::size_t iteration) = 0;
+  /// Half of the iteration with this number, counted from 0 in each cycle.
+  virtual steps& steps_of(std::size_t iteration, half which) = 0;
+  /// Enqueues what is no statement.
+  virtual void between_halves(std::size_t /*iteration*/) {}
+
+  void iterate(std::size_t iteration) {
+    steps_of(iteration, half::first).run();
+    between_halves(iteration);
+    steps_of(iteration, half::second).run();
+  }
+  /// Ends the cycle on the device, so that the iterations of other systems leave its correction alone.
+  virtual void halt() { stop_.start({}); }
   /// Waits for the iterations so far.
   virtual state look() { return stop_.read(); }
   /// The solution d after the iterations that were counted.

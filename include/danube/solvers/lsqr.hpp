@@ -27,23 +27,22 @@ class lsqr_method : public krylov_method<T> {
       : base(system, memory) {
     using namespace linalg;
     scalar<real> rho = this->new_real(), cosine = this->new_real(), sine = this->new_real(), phi = this->new_real();
-    steps& list = iteration_;
-    list.add(let(r_) = system_.A(system_.M(inverse_alpha_ * v_)) - alpha_ * inverse_beta_ * r_);
-    list.add(let(beta_) = norm_2(r_)).add(let(inverse_beta_) = inverse_or_zero(beta_));
-    list.add(let(a_norm_) = element_max(a_norm_, hypotenuse(alpha_, beta_)));
-    list.add(let(rho) = hypotenuse(rho_bar_, beta_)).add(let(cosine) = rho_bar_ / rho).add(let(sine) = beta_ / rho);
-    list.add(let(phi) = cosine * phi_bar_).add(let(phi_bar_) *= sine);
+    left_.add(let(r_) = system_.A(system_.M(inverse_alpha_ * v_)) - alpha_ * inverse_beta_ * r_);
+    left_.add(let(beta_) = norm_2(r_)).add(let(inverse_beta_) = inverse_or_zero(beta_));
+    left_.add(let(a_norm_) = element_max(a_norm_, hypotenuse(alpha_, beta_)));
+    left_.add(let(rho) = hypotenuse(rho_bar_, beta_)).add(let(cosine) = rho_bar_ / rho).add(let(sine) = beta_ / rho);
+    left_.add(let(phi) = cosine * phi_bar_).add(let(phi_bar_) *= sine);
 
-    list.add(let(v_) = adjoint_times(system_, inverse_beta_ * r_) - beta_ * inverse_alpha_ * v_);
-    list.add(let(alpha_) = norm_2(v_)).add(let(inverse_alpha_) = inverse_or_zero(alpha_));
-    list.add(let(rho_bar_) = -cosine * alpha_);
+    right_.add(let(v_) = adjoint_times(system_, inverse_beta_ * r_) - beta_ * inverse_alpha_ * v_);
+    right_.add(let(alpha_) = norm_2(v_)).add(let(inverse_alpha_) = inverse_or_zero(alpha_));
+    right_.add(let(rho_bar_) = -cosine * alpha_);
 
-    list.add(let(d_) += phi / rho * w_);
-    list.add(let(w_) = inverse_alpha_ * v_ - sine * alpha_ / rho * w_);
+    right_.add(let(d_) += phi / rho * w_);
+    right_.add(let(w_) = inverse_alpha_ * v_ - sine * alpha_ / rho * w_);
     // The cosine of the angle between the residual and the range of A. Once it is rounding, nothing is left to gain.
     const auto slope = element_abs(rho_bar_) / a_norm_;
     const auto is_finished = element_less(slope, std::numeric_limits<real>::epsilon());
-    stop_.count(list, element_select(is_finished, 0, element_min(phi_bar_, slope_weight_ * slope)),
+    stop_.count(right_, element_select(is_finished, 0, element_min(phi_bar_, slope_weight_ * slope)),
                 element_isfinite(phi));
     a_norm_ = 0;
   }
@@ -62,9 +61,11 @@ class lsqr_method : public krylov_method<T> {
     list.run();
   }
 
-  void rehearse(device_specific::kernel_batch& batch) override { iteration_.rehearse(batch); }
+  void rehearse(device_specific::kernel_batch& batch) override {
+    for (steps* list : {&left_, &right_}) list->rehearse(batch);
+  }
 
-  void iterate(std::size_t /*iteration*/) override { iteration_.run(); }
+  steps& steps_of(std::size_t /*iteration*/, half which) override { return which == half::first ? left_ : right_; }
 
   typename base::correction_type correction(std::size_t /*iterations*/) override {
     return typename base::correction_type(system_.M(d_).as_tree());
@@ -106,7 +107,7 @@ class lsqr_method : public krylov_method<T> {
   scalar<real> a_norm_ = this->new_real();
   scalar<real> slope_weight_ = this->new_real();
   real b_norm_ = 0;
-  steps iteration_ = stop_.guarded();
+  steps left_ = stop_.guarded(), right_ = stop_.guarded();
 };
 
 /// A matrix-free operator's `apply_transposed` as an operator.

@@ -50,9 +50,8 @@ class minres_method : public krylov_method<T> {
     for (steps* list : {&lanczos_[0], &lanczos_[1], &update_[0], &update_[1]}) list->rehearse(batch);
   }
 
-  void iterate(std::size_t iteration) override {
-    lanczos_[iteration % 2].run();
-    update_[iteration % 2].run();
+  steps& steps_of(std::size_t iteration, half which) override {
+    return (which == half::first ? lanczos_ : update_)[iteration % 2];
   }
 
   typename base::correction_type correction(std::size_t /*iterations*/) override {

@@ -22,7 +22,7 @@ using single_t = std::conditional_t<is_complex_v<T>, std::complex<float>, float>
 
 /// A system in single precision, scaled by a power of two so that its units do not matter.
 template <class T>
-class single_system {
+class single_system : public scheduler::attachment {
   using single = single_t<T>;
 
   struct scaled_map {
@@ -38,9 +38,12 @@ class single_system {
         transposed_(with_transposed ? lowered(sources_[1]) : A_),
         M_(lowered(sources_[2])),
         system{A_, transposed_, M_, full.context, full.rows, full.unknowns, full.row_spread, full.unknown_spread} {}
-  single_system(const single_system&) = delete;
-  single_system& operator=(const single_system&) = delete;
-  ~single_system() = default;
+
+  /// The one for this system.
+  static const single_system& of(const linear_system<T>& full, bool with_transposed) {
+    if (!full.derived) full.derived = scheduler::make_attachment<single_system>(full, with_transposed);
+    return static_cast<const single_system&>(*full.derived);
+  }
 
   /// The factor on A.
   const real_t<T> shrink;
@@ -90,11 +93,13 @@ class refinement_method : public krylov_method<T> {
   using inner_method = typename InnerTag::template method<single>;
 
  public:
+  static constexpr bool interleaves = inner_method::interleaves;
+
   template <class Tag>
   refinement_method(const linear_system<T>& system, workspace& memory, const Tag& tag)
       : base(system, memory),
         tag_(tag.inner()),
-        low_(system, InnerTag::is_least_squares),
+        low_(single_system<T>::of(system, InnerTag::is_least_squares)),
         inner_(low_.system, memory, tag_) {}
 
   void start(real shrink, const typename base::state& first) override {
@@ -113,7 +118,9 @@ class refinement_method : public krylov_method<T> {
 
   void rehearse(device_specific::kernel_batch& batch) override { inner_.rehearse(batch); }
 
-  void iterate(std::size_t iteration) override { inner_.iterate(iteration); }
+  steps& steps_of(std::size_t iteration, half which) override { return inner_.steps_of(iteration, which); }
+  void between_halves(std::size_t iteration) override { inner_.between_halves(iteration); }
+  void halt() override { inner_.halt(); }
   typename base::state look() override { return last_ = converted<real>(inner_.look()); }
 
   typename base::correction_type correction(std::size_t iterations) override {
@@ -150,7 +157,7 @@ class refinement_method : public krylov_method<T> {
   }
 
   const InnerTag tag_;
-  single_system<T> low_;
+  const single_system<T>& low_;
   inner_method inner_;
   typename base::state last_{};
   real last_shrink_ = 1, b_norm_ = 0;

@@ -21,6 +21,21 @@ DANUBE_OUTLINE void require_system(std::size_t rows, std::size_t cols, std::size
     scheduler::fail_shapes("solve", scheduler::shape::of_matrix(rows, cols), scheduler::shape::of_vector(right_side));
 }
 
+/// Returns `work(system)`, if the shapes suit the method of `Tag`.
+template <class T, class Tag, class Matrix, class Preconditioner, class Work>
+auto with_system(const Matrix& A, const Preconditioner& M, std::size_t right_side, const context& ctx, Work work) {
+  const auto rows = static_cast<std::size_t>(A.size1());
+  std::size_t cols = rows;
+  if constexpr (has_two_sizes_v<Matrix>) cols = static_cast<std::size_t>(A.size2());
+  require_system(rows, cols, right_side, Tag::is_least_squares);
+  const linear_map<T> map = linear_map<T>::of_matrix(A), preconditioner = linear_map<T>::of_preconditioner(M);
+  if constexpr (Tag::is_least_squares) {
+    return work({map, Tag::template transposed<T>(A), preconditioner, ctx, rows, cols});
+  } else {
+    return work({map, map, preconditioner, ctx, rows, cols});
+  }
+}
+
 /// A preconditioner for host vectors as one for device vectors.
 template <class Vector, class Preconditioner>
 struct applied_on_host {
@@ -43,6 +58,8 @@ template <class Vector, class Tag>
 class iterative_solver : danube::detail::solve_observer<danube::detail::number_t<Vector>> {
   using T = danube::detail::number_t<Vector>;
   static_assert(std::is_floating_point_v<real_t<T>>, "iterative solvers need floating-point elements");
+  static_assert(danube::detail::rank_v<Vector> != 2,
+                "several right sides need a danube::matrix, and <danube/solvers/many_right_sides.hpp>");
 
  public:
   using numeric_type = T;
@@ -122,18 +139,9 @@ class iterative_solver : danube::detail::solve_observer<danube::detail::number_t
     using namespace danube::detail;
     tag_.report(solver_status::not_run, 0, 0);
     const vector<T> b = on_device<T>(right_side, context_for(A, right_side));
-    const auto rows = static_cast<std::size_t>(A.size1());
-    std::size_t cols = rows;
-    if constexpr (has_two_sizes_v<Matrix>) cols = static_cast<std::size_t>(A.size2());
-    require_system(rows, cols, b.size(), Tag::is_least_squares);
     require_undistributed("a solve with a matrix that is not distributed", b.as_view().extent);
-    const linear_map<T> map = linear_map<T>::of_matrix(A), preconditioner = linear_map<T>::of_preconditioner(M);
-    if constexpr (Tag::is_least_squares) {
-      return from_device<Vector>(
-          run_method({map, Tag::template transposed<T>(A), preconditioner, b.context(), rows, cols}, b));
-    } else {
-      return from_device<Vector>(run_method({map, map, preconditioner, b.context(), rows, cols}, b));
-    }
+    return from_device<Vector>(with_system<T, Tag>(
+        A, M, b.size(), b.context(), [&](const linear_system<T>& system) { return run_method(system, b); }));
   }
 
   template <class Matrix, class RightSide, class Preconditioner>
@@ -168,7 +176,7 @@ class iterative_solver : danube::detail::solve_observer<danube::detail::number_t
     }
     memory_.restart(system.context, system.A.is_opaque() || system.M.is_opaque());
     typename Tag::template method<T> method(system, memory_, tag_);
-    danube::detail::solver_loop<T>(system, b, method, tag_, memory_, *this).run(x, guess_);
+    danube::detail::solver_loop<T>(system, b, x, method, tag_, memory_, *this).run(guess_);
     return x;
   }
 
@@ -216,7 +224,7 @@ auto solve(const Matrix& A, const RightSide& b, const Tag& tag, const Preconditi
   tag.report(solver_status::not_run, 0, 0);
   const iterative_solver<result, Tag> solver(tag);
   result x = solver(A, b, M);
-  tag.report(solver.tag().status(), solver.tag().iters(), solver.tag().error());
+  tag.report_as(solver.tag());
   return x;
 }
 

@@ -38,58 +38,101 @@ class solver_loop {
   using state = typename stopping_test<real>::state;
 
  public:
-  solver_loop(const linear_system<T>& system, const vector<T>& b, krylov_method<T>& method,
+  /// `x` comes in as zeros. If the solve fails it is the best iterate whose residual was computed.
+  solver_loop(const linear_system<T>& system, const vector<T>& b, vector<T>& x, krylov_method<T>& method,
               const linalg::solver_tag& tag, workspace& memory, const solve_observer<T>& observer)
       : system_(system),
         b_(b),
+        x_(x),
         method_(method),
         tag_(tag),
         observer_(observer),
-        memory_(memory),
         norm_(memory.new_scalar<real>()) {}
 
-  /// Solves from the guess, which may be empty, and reports to the tag. `x` comes in as zeros. If the run fails it is
-  /// the best iterate whose residual was computed.
-  void run(vector<T>& x, const vector<T>& guess) {
-    build_kernels(x);
+  /// Solves from the guess, which may be empty, and reports to the tag. The other members are its parts, for whoever
+  /// runs the iterations of several loops together.
+  void run(const vector<T>& guess) {
+    build_kernels();
+    for (bool goes_on = begin(guess); goes_on; goes_on = end_cycle()) {
+      begin_cycle();
+      do {
+        for (std::size_t k = done_; k < next_look(); ++k) method_.iterate(k);
+      } while (look());
+    }
+  }
+
+  /// Returns whether a cycle is needed.
+  bool begin(const vector<T>& guess) {
     // The product with zeros also finds any entry of A that is not finite.
-    measures now = measure(x, true);
+    now_ = measure(true);
     if (!guess.empty() && b_norm_ != 0) {
-      backend::memory_copy(guess.handle(), x.handle(), 0, 0, x.size() * sizeof(T));
-      now = measure(x);
+      backend::memory_copy(guess.handle(), x_.handle(), guess.start() * sizeof(T), 0, x_.size() * sizeof(T));
+      now_ = measure();
     }
-    if (!std::isfinite(now.norm) || !std::isfinite(b_norm_)) {
-      x.clear();
-      return tag_.report(status::non_finite_input, 0, std::nan(""));
+    if (!std::isfinite(now_.norm) || !std::isfinite(b_norm_)) {
+      x_.clear();
+      tag_.report(status::non_finite_input, 0, std::nan(""));
+      return false;
     }
-    scheduler::view best_x = x.as_view();
-    measures best = now;
-    status verdict = tag_.max_iterations() == 0 ? status::iteration_limit : status::not_run;
-    while (verdict == status::not_run && !meets_tolerance(now)) {
-      const real scale = scale_of(now.norm);
-      const std::size_t before = iterations_;
-      const status ending = run_cycle(x, now, scale);
-      x.own(evaluated(corrected(x, scale, iterations_ - before), element_type_of<T>()));
-      const measures next = measure(x);
-      verdict = judge(ending, now.distance, next.distance);
-      // Whoever sets a limit or stops the run wants the last iterate: its error may be lower though its residual is
-      // not.
-      const bool is_wanted =
-          before == 0 && (verdict == status::iteration_limit || verdict == status::stopped_by_monitor);
-      now = next;
-      if (now.distance < best.distance || is_wanted) {
-        best_x = x.as_view();
-        best = now;
-      }
+    best_x_ = x_.as_view();
+    best_ = now_;
+    return goes_on(tag_.max_iterations() == 0 ? status::iteration_limit : status::not_run);
+  }
+
+  void begin_cycle() {
+    length_ = tag_.max_iterations() - iterations_;
+    if (method_.cycle_length() < length_) length_ = method_.cycle_length();
+    if (stopping_test<real>::longest_cycle < length_) length_ = stopping_test<real>::longest_cycle;
+    choose_reduction();
+    scale_ = scale_of(now_.norm);
+    hundred_ago_ = now_.distance / scale_;
+    state_ = {1, 1, 0, hundred_ago_, hundred_ago_ * static_cast<real>(reduction_), hundred_ago_, 0};
+    done_ = 0;
+    batch_ = observer_.wants_every_iteration || system_.A.is_opaque() || system_.M.is_opaque() ? 1 : 12;
+    method_.start(1 / scale_, state_);
+  }
+
+  /// The iterations that this cycle may take, and those after which it would like to be looked at.
+  std::size_t cycle_length() const { return length_; }
+  std::size_t next_look() const { return done_ + batch_ < length_ ? done_ + batch_ : length_; }
+
+  /// Waits for the iterations so far, and returns whether the cycle goes on.
+  bool look() {
+    const state earlier = std::exchange(state_, method_.look());
+    const std::size_t before = std::exchange(done_, static_cast<std::size_t>(state_.iterations));
+    iterations_ += done_ - before;
+    ending_ = ending_after(before);
+    if (batch_ > 1 && ending_ == status::not_run) batch_ = next_batch(earlier, state_);
+    return ending_ == status::not_run && done_ < length_;
+  }
+
+  /// Corrects x, and returns whether another cycle is needed.
+  bool end_cycle() {
+    x_.own(evaluated(corrected(), element_type_of<T>()));
+    const measures earlier = std::exchange(now_, measure());
+    const status verdict = judge(ending_, earlier.distance, now_.distance);
+    // Whoever sets a limit or stops the run wants the last iterate: its error may be lower though its residual is not.
+    const bool is_wanted =
+        iterations_ == done_ && (verdict == status::iteration_limit || verdict == status::stopped_by_monitor);
+    if (now_.distance < best_.distance || is_wanted) {
+      best_x_ = x_.as_view();
+      best_ = now_;
     }
-    x.own(best_x);
-    tag_.report(meets_tolerance(best) ? status::converged : verdict, iterations_, relative(best.norm));
+    return goes_on(verdict);
   }
 
  private:
   struct measures {
     real norm, distance;
   };
+
+  // If not, it reports.
+  bool goes_on(status verdict) {
+    if (verdict == status::not_run && !meets_tolerance(now_)) return true;
+    x_.own(best_x_);
+    tag_.report(meets_tolerance(best_) ? status::converged : verdict, iterations_, relative(best_.norm));
+    return false;
+  }
 
   // A power of two near the norm, whose inverse is a normal number too.
   static real scale_of(real norm) {
@@ -110,13 +153,13 @@ class solver_loop {
     return list;
   }
 
-  void build_kernels(vector<T>& x) {
+  void build_kernels() {
     device_specific::kernel_batch batch(system_.context);
     method_.rehearse(batch);
     if (!batch.empty()) {
-      residual_steps(x, method_.residual()).rehearse(batch);
+      residual_steps(x_, method_.residual()).rehearse(batch);
       const vector<T> next(allocate_view(element_type_of<T>(), system_.unknown_shape(), system_.context));
-      if (method_.has_iterates()) steps().add(assign(next.as_tree(), corrected(x, 1, 0))).rehearse(batch);
+      if (method_.has_iterates()) steps().add(assign(next.as_tree(), corrected())).rehearse(batch);
     }
     batch.build();
   }
@@ -126,71 +169,46 @@ class solver_loop {
     return read_scalar<real>(norm_.as_tree());
   }
 
-  measures measure(const vector<T>& x, bool is_zero = false) {
-    const real norm = residual_norm(x, method_.residual());
+  measures measure(bool is_zero = false) {
+    const real norm = residual_norm(x_, method_.residual());
     if (is_zero) b_norm_ = norm;
     return {norm, std::isfinite(norm) ? method_.distance(norm, b_norm_) : norm};
   }
 
-  scheduler::tree corrected(const vector<T>& x, real scale, std::size_t iterations) {
-    return (x + scale * method_.correction(iterations)).as_tree();
-  }
+  scheduler::tree corrected() { return (x_ + scale_ * method_.correction(done_)).as_tree(); }
 
   // Once the true residual has denied the recurrence, cycles aim lower, to get clear of rounding, but stay short, to
   // notice soon that they cannot.
-  void choose_reduction(const measures& now) {
+  void choose_reduction() {
     const double needed =
-        std::fmax(tag_.tolerance() / relative(now.distance), tag_.abs_tolerance() / static_cast<double>(now.norm));
+        std::fmax(tag_.tolerance() / relative(now_.distance), tag_.abs_tolerance() / static_cast<double>(now_.norm));
     reduction_ = std::fmax(was_denied_ ? std::fmax(needed / 4, 1e-3) : needed, method_.best_reduction());
     aims_at_tolerance_ = reduction_ <= needed;
   }
 
-  // Returns why the cycle ended, going by its recurrence; `not_run` if it is simply time for a restart.
-  status run_cycle(const vector<T>& x, const measures& from, real scale) {
-    std::size_t length = tag_.max_iterations() - iterations_;
-    if (method_.cycle_length() < length) length = method_.cycle_length();
-    if (stopping_test<real>::longest_cycle < length) length = stopping_test<real>::longest_cycle;
-    const std::size_t before = iterations_;
-    choose_reduction(from);
-    const real first = from.distance / scale;
-    state now{1, 1, 0, first, first * static_cast<real>(reduction_), first, 0};
-    real hundred_ago = first;
-    method_.start(1 / scale, now);
-    for (std::size_t done = 0, batch = first_batch(); done < length;) {
-      const state earlier = now;
-      for (std::size_t k = done; k < done + batch && k < length; ++k) method_.iterate(k);
-      now = method_.look();
-      const bool advanced = now.iterations > earlier.iterations;
-      done = static_cast<std::size_t>(now.iterations);
-      iterations_ = before + done;
-      const double estimate = static_cast<double>(now.residual) * relative(scale);
-      if (advanced) observer_.on_progress(iterations_, estimate);
-      if (advanced && observer_.wants_iterates && (now.running == 0 || done == length || method_.has_iterates()) &&
-          observer_.on_iterate(corrected(x, scale, done), estimate)) {
+  // Why the cycle ends, going by its recurrence; `not_run` if it goes on, or it is simply time for a restart.
+  status ending_after(std::size_t before) {
+    const double estimate = static_cast<double>(state_.residual) * relative(scale_);
+    if (done_ > before) {
+      observer_.on_progress(iterations_, estimate);
+      const bool has_iterate = state_.running == 0 || done_ == length_ || method_.has_iterates();
+      if (observer_.wants_iterates && has_iterate && observer_.on_iterate(corrected(), estimate))
         return status::stopped_by_monitor;
-      }
-      if (now.running == 0) return now.healthy != 0 ? status::converged : status::breakdown;
-      if (done / 100 > static_cast<std::size_t>(earlier.iterations) / 100) {
-        if (method_.is_hopeless(done, static_cast<std::size_t>(now.iterations - now.best_iteration)))
-          return status::breakdown;
-        const bool is_slow = 2 * now.best_residual > hundred_ago;
-        hundred_ago = now.best_residual;
-        if (is_slow && has_drifted(corrected(x, scale, done), now.residual * scale)) return status::converged;
-      }
-      if (batch > 1) batch = next_batch(earlier, now);
     }
-    return status::not_run;
+    if (state_.running == 0) return state_.healthy != 0 ? status::converged : status::breakdown;
+    if (done_ / 100 == before / 100) return status::not_run;
+    if (method_.is_hopeless(done_, static_cast<std::size_t>(state_.iterations - state_.best_iteration)))
+      return status::breakdown;
+    const bool is_slow = 2 * state_.best_residual > std::exchange(hundred_ago_, state_.best_residual);
+    return is_slow && has_drifted() ? status::converged : status::not_run;
   }
 
   // Whether the recurrence has lost touch with the true residual, as it does when the matrix is singular.
-  bool has_drifted(const scheduler::tree& iterate, real estimate) {
+  bool has_drifted() {
     if (system_.all_rows() != system_.all_unknowns()) return false;
-    if (spare_.empty()) memory_.new_vector<T>(system_.rows, system_.row_spread).fast_swap(spare_);
-    return !(residual_norm(vector<T>(evaluated(iterate, element_type_of<T>())), spare_) < 10 * estimate);
-  }
-
-  std::size_t first_batch() const {
-    return observer_.wants_every_iteration || system_.A.is_opaque() || system_.M.is_opaque() ? 1 : 12;
+    const vector<T> iterate(evaluated(corrected(), element_type_of<T>()));
+    vector<T> residual(allocate_view(element_type_of<T>(), system_.row_shape(), system_.context));
+    return !(residual_norm(iterate, residual) < 10 * (state_.residual * scale_));
   }
 
   // The iterations that the recent rate of convergence says are left, within bounds.
@@ -219,17 +237,24 @@ class solver_loop {
 
   const linear_system<T>& system_;
   const vector<T>& b_;
+  vector<T>& x_;
   krylov_method<T>& method_;
   const linalg::solver_tag& tag_;
   const solve_observer<T>& observer_;
-  workspace& memory_;
   scalar<real> norm_;
-  vector<T> spare_;
+  measures now_{}, best_{};
+  scheduler::view best_x_;
   real b_norm_ = 0, lowest_ = 0;
   double reduction_ = 1;
   std::size_t iterations_ = 0;
   int idle_cycles_ = 0;
   bool aims_at_tolerance_ = false, was_denied_ = false;
+
+  // Of the current cycle.
+  state state_{};
+  status ending_ = status::not_run;
+  real scale_ = 1, hundred_ago_ = 0;
+  std::size_t length_ = 0, done_ = 0, batch_ = 1;
 };
 
 }  // namespace danube::detail

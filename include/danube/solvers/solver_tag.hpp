@@ -1,7 +1,9 @@
 // What every iterative solver is asked for, and what it reports.
 #pragma once
 
+#include <cmath>
 #include <cstddef>
+#include <memory>
 #include <stdexcept>
 
 #include "danube/support/text.hpp"
@@ -25,6 +27,15 @@ constexpr const char* to_string(solver_status status) {
   return names[static_cast<int>(status)];
 }
 
+/// How the solve with one right side went.
+struct solver_outcome {
+  solver_status status = solver_status::not_run;
+  std::size_t iterations = 0;
+  double error = 0;  ///< The norm of b - A x, computed afresh, over that of b.
+
+  bool converged() const { return status == solver_status::converged; }
+};
+
 /// The base of all solvers' tags. A solve writes its outcome through the const tag, so each thread needs its own.
 class solver_tag {
  public:
@@ -37,16 +48,45 @@ class solver_tag {
   double abs_tolerance() const { return abs_tolerance_; }
   void abs_tolerance(double norm) { abs_tolerance_ = checked(norm); }
 
-  std::size_t iters() const { return iterations_; }
-  /// The norm of b - A x, computed afresh, over that of b.
-  double error() const { return error_; }
-  solver_status status() const { return status_; }
-  bool converged() const { return status_ == solver_status::converged; }
+  /// With several right sides: the most iterations, the largest error, and the status of the first that failed.
+  const solver_outcome& outcome() const { return outcome_; }
+  std::size_t iters() const { return outcome_.iterations; }
+  double error() const { return outcome_.error; }
+  solver_status status() const { return outcome_.status; }
+  bool converged() const { return outcome_.converged(); }
+
+  /// The right sides of the last solve, and the outcome of each.
+  std::size_t columns() const { return columns_; }
+  const solver_outcome& outcome(std::size_t column) const {
+    if (column >= columns_)
+      danube::detail::fail<std::out_of_range>("the last solve had $0 right sides, and so no column $1",
+                                              {columns_, column});
+    return each_ ? each_.get()[column] : outcome_;
+  }
 
   void report(solver_status status, std::size_t iterations, double error) const {
-    status_ = status;
-    iterations_ = iterations;
-    error_ = error;
+    outcome_ = {status, iterations, error};
+    each_.reset();
+    columns_ = 1;
+  }
+
+  /// `each` points to `count` outcomes.
+  void report(std::shared_ptr<const solver_outcome> each, std::size_t count) const {
+    outcome_ = {solver_status::converged, 0, 0};
+    each_.swap(each);
+    columns_ = count;
+    for (std::size_t column = 0; column < count; ++column) {
+      const solver_outcome& own = outcome(column);
+      if (outcome_.converged()) outcome_.status = own.status;
+      if (own.iterations > outcome_.iterations) outcome_.iterations = own.iterations;
+      if (own.error > outcome_.error || std::isnan(own.error)) outcome_.error = own.error;
+    }
+  }
+
+  void report_as(const solver_tag& other) const {
+    outcome_ = other.outcome_;
+    each_ = other.each_;
+    columns_ = other.columns_;
   }
 
  protected:
@@ -66,9 +106,9 @@ class solver_tag {
 
   double tolerance_, abs_tolerance_ = 0;
   std::size_t max_iterations_;
-  mutable solver_status status_ = solver_status::not_run;
-  mutable std::size_t iterations_ = 0;
-  mutable double error_ = 0;
+  mutable solver_outcome outcome_;
+  mutable std::shared_ptr<const solver_outcome> each_;
+  mutable std::size_t columns_ = 0;
 };
 
 }  // namespace danube::linalg

@@ -13,6 +13,9 @@ namespace danube::detail {
 
 using steps = device_specific::repeated_statements;
 
+/// An iteration is two lists of statements.
+enum class half { first, second };
+
 /// It watches one cycle of a method, whose residual starts between 1 and 2.
 template <class Real>
 class stopping_test {
@@ -28,8 +31,7 @@ class stopping_test {
   /// A residual is a new best if it is below the last by this factor.
   static constexpr double least_gain = 0.999;
 
-  explicit stopping_test(workspace& memory)
-      : all_(memory.take(element_type_of<Real>(), scheduler::shape::of_vector(sizeof(state) / sizeof(Real)))) {}
+  explicit stopping_test(workspace& memory) : all_(memory.new_numbers<Real>(sizeof(state) / sizeof(Real)).as_view()) {}
 
   void start(const state& first) const { upload(all_, &first); }
 

@@ -80,11 +80,11 @@ DANUBE_OUTLINE std::shared_ptr<csr_storage> inspected_storage(const csr_arrays& 
 }
 
 /// What is kept with a matrix. The first two follow from its values, the others from its pattern alone.
-enum class derived : std::uint8_t { transpose, nonzero_diagonal, lower_levels, upper_levels };
+enum class derived : std::uint8_t { transpose, nonzero_diagonal, lower_levels, upper_levels, alike_rows };
 
 struct derived_cache {
   std::mutex mutex;
-  std::shared_ptr<const void> held[2];
+  std::shared_ptr<const void> held[5];
 };
 
 /// The result of `make()`, a shared pointer to a `Result`, which is called again only after the matrix has changed.
@@ -92,7 +92,7 @@ template <class Result, class Make>
 std::shared_ptr<const Result> cached(const csr_storage& matrix, derived kind, Make make) {
   const auto cache = matrix.cache<derived_cache>(kind < derived::lower_levels);
   const std::lock_guard<std::mutex> guard(cache->mutex);
-  std::shared_ptr<const void>& held = cache->held[static_cast<int>(kind) % 2];
+  std::shared_ptr<const void>& held = cache->held[static_cast<int>(kind)];
   if (!held) held = make();
   return std::static_pointer_cast<const Result>(held);
 }

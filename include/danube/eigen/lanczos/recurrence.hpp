@@ -49,8 +49,8 @@ class lanczos_recurrence {
   /// Enqueues the step that fills column j.
   void step(std::size_t j) {
     using namespace linalg;
-    vector_base<T> v(column_of(basis_, j));
-    const vector_base<T> previous(column_of(basis_, j > 0 ? j - 1 : 0));
+    vector_base<T> v(basis_.column(j));
+    const vector_base<T> previous(basis_.column(j > 0 ? j - 1 : 0));
     const scalar<real> coupling(coefficients_.handle(), 2 * j);
     scalar<real> diagonal(coefficients_.handle(), 2 * j + 1);
     fuse(let(u_) = inverse_length_ * w_, let(v) = u_);

@@ -191,7 +191,7 @@ class lanczos_search {
       if (locked_.size() < settings_.count) locked_.push_back(-HUGE_VAL);
       const auto place = static_cast<std::size_t>(std::min_element(locked_.begin(), locked_.end()) - locked_.begin());
       locked_[place] = filter_.inverse(pairs[i].value);
-      copy_entries(column_of(recurrence_.basis(), place), column_of(found, i));
+      copy_entries(recurrence_.basis().column(place), found.column(i));
     }
     return filter_.inverse(pairs[0].value);
   }

@@ -30,8 +30,7 @@ static inline __attribute__((always_inline)) void merge_team(T* values, int coun
   UNROLL for (int distance = 16; distance > 0; distance /= 2) {
     UNROLL for (int k = 0; k < count; ++k) {
       union { T value; uint word[sizeof(T) / 4]; } other = {values[k]};
-      UNROLL for (int w = 0; w < sizeof(T) / 4; ++w)
-        asm volatile("shfl.sync.bfly.b32 %0, %0, %1, 31, -1;" : "+r"(other.word[w]) : "r"(distance));
+      UNROLL for (int w = 0; w < sizeof(T) / 4; ++w) other.word[w] = exchanged_word(other.word[w], distance);
       values[k] = merged(values[k], other.value, how);
     }
   }
