@@ -129,6 +129,16 @@ template <class T>
 struct held_preconditioner {
   std::shared_ptr<const void> owner;
   danube::detail::linear_map<T> map;
+
+  template <class Preconditioner>
+  static held_preconditioner of(const std::shared_ptr<const Preconditioner>& M) {
+    return {M, danube::detail::linear_map<T>::of_preconditioner(*M)};
+  }
+
+  template <class X>
+  auto applied_to(const X& r) const {
+    return map(r);
+  }
 };
 
 /// What a preconditioner's tag is made from.
@@ -148,8 +158,7 @@ struct any_preconditioner {
 
   template <class T>
   static held_preconditioner<T> make(const danube::compressed_matrix<T>& A, const Tag& tag) {
-    const auto M = std::make_shared<const Preconditioner<danube::compressed_matrix<T>>>(A, tag);
-    return {M, danube::detail::linear_map<T>::of_preconditioner(*M)};
+    return held_preconditioner<T>::of(std::make_shared<const Preconditioner<danube::compressed_matrix<T>>>(A, tag));
   }
 };
 

@@ -11,10 +11,10 @@ namespace solve {
 
 class progress_line {
  public:
-  explicit progress_line(double tolerance) : tolerance_(tolerance) {}
+  progress_line(double tolerance, bool is_wanted) : tolerance_(tolerance), is_wanted_(is_wanted) {}
 
   void show(const char* message) {
-    line_.show(message);
+    if (is_wanted_) line_.show(message);
     since_shown_.start();
   }
 
@@ -30,6 +30,7 @@ class progress_line {
 
  private:
   double tolerance_;
+  bool is_wanted_;
   terminal::status_line line_;
   danube::tools::timer since_shown_;
 };

@@ -26,6 +26,7 @@ struct report {
   bool is_complex = false;
   std::string device;
   std::string layout;
+  std::string ranks;  ///< only with MPI
   bool is_automatic = false;
   std::string reasons;  ///< for the choices that the user left open
   double read_seconds = 0;
@@ -93,6 +94,7 @@ inline void print_report(const options& chosen, const report& result) {
                chosen.preconditioner.c_str(), chosen.precision.c_str());
   if (!result.reasons.empty()) std::fprintf(out, "chosen      %s\n", result.reasons.c_str());
   std::fprintf(out, "device      %s\n", result.device.c_str());
+  if (!result.ranks.empty()) std::fprintf(out, "ranks       %s\n", result.ranks.c_str());
   std::fprintf(out, "%-11s %.3f s\n", chosen.matrix.empty() ? "generate" : "read", result.read_seconds);
   std::fprintf(out, "set-up      %.3f s\n", result.setup_seconds);
   std::fprintf(out, "solve       %.3f s\n", result.solve_seconds);
@@ -103,9 +105,9 @@ inline void print_report(const options& chosen, const report& result) {
   std::fflush(out);
 }
 
-/// Prints the report, writes x if it is wanted and deserves it, and gives the exit status.
+/// Prints the report, and writes x if it is wanted and deserves it.
 template <class T>
-exit_status conclude(const char* program, const options& chosen, const report& result, const std::vector<T>& x) {
+void conclude(const char* program, const options& chosen, const report& result, const std::vector<T>& x) {
   print_report(chosen, result);
   const bool is_withheld = !chosen.output.empty() && !result.converged && !chosen.write_unconverged;
   if (!result.converged) {
@@ -120,7 +122,6 @@ exit_status conclude(const char* program, const options& chosen, const report& r
                                            format_number("%.3e", result.residual), result.iterations});
     write_checked_path([&] { danube::io::write_matrix_market_file(x, chosen.output, format); });
   }
-  return result.converged ? exit_converged : exit_not_converged;
 }
 
 /// Prints the exception in flight and gives its exit status.

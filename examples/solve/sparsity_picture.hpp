@@ -8,20 +8,21 @@
 #include <string>
 #include <vector>
 
+#include "linear_system.hpp"
 #include "svg.hpp"
 
 namespace solve {
 
 class sparsity_picture : public svg_picture {
  public:
-  /// From the CSR arrays of a matrix with `cols` columns.
-  sparsity_picture(const std::string& name, std::size_t cols, const std::vector<unsigned>& offsets,
-                   const std::vector<unsigned>& columns)
-      : sparsity_picture(name, axis(offsets.size() - 1, cols), axis(cols, offsets.size() - 1), columns.size()) {
-    for (std::size_t i = 0; i < down_.size; ++i) {
-      std::size_t* const row = counts_.data() + i / down_.per_cell * across_.cells;
-      for (std::size_t k = offsets[i]; k < offsets[i + 1]; ++k) ++row[columns[k] / across_.per_cell];
-    }
+  template <class T>
+  explicit sparsity_picture(const linear_system<T>& system)
+      : sparsity_picture(system.name, axis(system.rows, system.cols), axis(system.cols, system.rows),
+                         system.entries()) {
+    system.for_own_entries([&](std::size_t i, std::size_t j, T /*value*/) {
+      ++counts_[system.row_number(i) / down_.per_cell * across_.cells + system.column_number(j) / across_.per_cell];
+    });
+    system.add_up(counts_);
     fullest_ = *std::max_element(counts_.begin(), counts_.end());
     for (std::size_t shade = 0; shade < std::size(shades); ++shade) draw_cells(shade);
     draw_axes();

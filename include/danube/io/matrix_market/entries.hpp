@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <limits>
+#include <string>
 #include <system_error>
 #include <type_traits>
 #include <utility>
@@ -75,6 +76,12 @@ inline unsigned read_index(text_input& in, const char* name, std::size_t count, 
   return static_cast<unsigned>(index - base);
 }
 
+[[noreturn]] DANUBE_COLD void refuse_both_triangles(const std::string& path, std::size_t line, market_symmetry symmetry,
+                                                    std::int64_t i, std::int64_t j) {
+  fail_at(path, line, "a $0 file lists both ($1, $2) and ($2, $1); list one triangle, or change the banner to general",
+          {word_for(symmetry), i, j});
+}
+
 /// A file with a symmetry may list an entry in either triangle, but not in both: mirroring would then double it.
 class triangle_check {
  public:
@@ -92,9 +99,7 @@ class triangle_check {
       const position mirror{cols[k], rows[k]};
       const auto found = std::lower_bound(strays_.begin(), strays_.end(), stray{mirror, 0});
       if (found == strays_.end() || found->first != mirror) continue;
-      fail_at(in.path(), found->second,
-              "a $0 file lists both ($1, $2) and ($2, $1); list one triangle, or change the banner to general",
-              {word_for(symmetry), base + mirror.first, base + mirror.second});
+      refuse_both_triangles(in.path(), found->second, symmetry, base + mirror.first, base + mirror.second);
     }
   }
 
@@ -146,22 +151,40 @@ void check_sums(const text_input& in, const triplets<T>& entries, std::int64_t b
   }
 }
 
-/// The entries of a coordinate file and their mirror images.
-template <class T>
-triplets<T> read_coordinates(text_input& in, const market_header& header, std::int64_t base) {
+/// Calls `visit(i, j, value)` for each entry that a coordinate file lists.
+template <class T, class Visit>
+void list_coordinates(text_input& in, const market_header& header, std::int64_t base, const Visit& visit) {
   const bool is_vector = header.object == market_object::vector;
-  const bool has_symmetry = header.symmetry != market_symmetry::general;
-  triplets<T> entries;
-  entries.reserve(plausible_entries(in, header) * (has_symmetry ? 2 : 1));
-  triangle_check triangles;
   read_entry_lines(in, header, [&] {
     const unsigned i = read_index(in, is_vector ? "index" : "row", header.rows, base);
     const unsigned j = is_vector ? 0 : read_index(in, "column", header.cols, base);
     const T value = read_value<T>(in, header.field);
-    if (has_symmetry && i != j) {
-      check_mirror(in, value, header.symmetry);
-      triangles.note(i, j, in.line());
-    }
+    if (i != j) check_mirror(in, value, header.symmetry);
+    visit(i, j, value);
+  });
+}
+
+/// The same for an array file.
+template <class T, class Visit>
+void list_array(text_input& in, const market_header& header, const Visit& visit) {
+  std::size_t i = first_listed_row(header.symmetry, 0), j = 0;
+  read_entry_lines(in, header, [&] {
+    const T value = read_value<T>(in, header.field);
+    check_mirror(in, value, header.symmetry);
+    visit(i, j, value);
+    if (++i == header.rows) i = first_listed_row(header.symmetry, ++j);
+  });
+}
+
+/// The entries of a coordinate file and their mirror images.
+template <class T>
+triplets<T> read_coordinates(text_input& in, const market_header& header, std::int64_t base) {
+  const bool has_symmetry = header.symmetry != market_symmetry::general;
+  triplets<T> entries;
+  entries.reserve(plausible_entries(in, header) * (has_symmetry ? 2 : 1));
+  triangle_check triangles;
+  list_coordinates<T>(in, header, base, [&](unsigned i, unsigned j, T value) {
+    if (has_symmetry && i != j) triangles.note(i, j, in.line());
     entries.add(i, j, value);
   });
   triangles.finish(in, entries.rows, entries.cols, header.symmetry, base);
@@ -178,10 +201,7 @@ template <class T>
 std::vector<T> read_array(text_input& in, const market_header& header) {
   std::vector<T> values;
   values.reserve(plausible_entries(in, header));
-  read_entry_lines(in, header, [&] {
-    values.push_back(read_value<T>(in, header.field));
-    check_mirror(in, values.back(), header.symmetry);
-  });
+  list_array<T>(in, header, [&](std::size_t /*i*/, std::size_t /*j*/, T value) { values.push_back(value); });
   return values;
 }
 

@@ -60,6 +60,20 @@ class market_reader {
     }
   }
 
+  /// In place of `read`, calls `visit(i, j, value)` for each entry as it is listed, counting from 0, and keeps none.
+  /// Mirror images, duplicates and the zeros of an array are left to the caller.
+  template <class T, class Visit>
+  void list_entries(const Visit& visit, const market_read_options& options = {}) {
+    const detail::container_traits& traits = detail::container<host_csr<T>>::traits;
+    check_target(traits, is_complex_v<T>, options);
+    if (header_.format == market_format::coordinate) {
+      detail::list_coordinates<T>(in_, header_, options.index_base, visit);
+    } else {
+      detail::list_array<T>(in_, header_, visit);
+    }
+    check_shape_cost(traits, sizeof(T), options);
+  }
+
  private:
   template <class T>
   host_csr<T> read_csr(const detail::container_traits& traits, const market_read_options& options) {
