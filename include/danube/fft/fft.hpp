@@ -38,7 +38,7 @@ DANUBE_COLD scheduler::view rows_in(const scheduler::view& x, std::size_t rows, 
 }
 
 /// The arrays of a vector that holds `batch_num` of them.
-DANUBE_COLD grid batched(const scheduler::tree& in, std::size_t batch_num) {
+DANUBE_COLD grid in_batches(const scheduler::tree& in, std::size_t batch_num) {
   const std::size_t count = complex_shape("fft", in->type(), in->extent()).rows;
   if (batch_num == 0 || count % batch_num != 0) {
     fail<std::invalid_argument>("$0 complex numbers are not a batch of $1 transforms", {count, batch_num});
@@ -104,7 +104,7 @@ template <class In, class Out, detail::require_rank<In, 1> = 0, detail::require_
 void fft(const In& in, Out&& out, std::size_t batch_num = 1, double sign = -1) {
   using namespace detail::fourier;
   const scheduler::tree source = input_for<Out>(in);
-  transform_into(source, out, batched(source, batch_num), direction_of(sign));
+  transform_into(source, out, in_batches(source, batch_num), direction_of(sign));
 }
 
 /// Undoes `fft`: the sign is +1, and the result is divided by the length of one transform.
@@ -112,7 +112,7 @@ template <class In, class Out, detail::require_rank<In, 1> = 0, detail::require_
 void ifft(const In& in, Out&& out, std::size_t batch_num = 1) {
   using namespace detail::fourier;
   const scheduler::tree source = input_for<Out>(in);
-  transform_into(source, out, batched(source, batch_num), direction::inverse);
+  transform_into(source, out, in_batches(source, batch_num), direction::inverse);
 }
 
 /// Transforms each array in the vector along all its sides.
