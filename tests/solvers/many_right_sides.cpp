@@ -113,7 +113,7 @@ BOOST_AUTO_TEST_CASE(a_column_that_cannot_be_solved_spoils_no_other) {
 }
 
 BOOST_AUTO_TEST_CASE(any_number_of_columns) {
-  const auto host = diffusion<double>(70);
+  const auto host = diffusion<double>(60);
   const auto A = uploaded(host);
   const cg_tag tag(1e-6, 5000);
   for (const std::size_t count : {1U, 35U}) {
@@ -127,6 +127,13 @@ BOOST_AUTO_TEST_CASE(any_number_of_columns) {
   BOOST_TEST((tag.converged() && tag.columns() == 2));
   BOOST_CHECK_THROW(solve(A, danube::matrix<double>(5, 2), tag), std::invalid_argument);
   BOOST_CHECK(tag.status() == solver_status::not_run);
+}
+
+BOOST_AUTO_TEST_CASE(short_rows_that_are_solved_in_turn) {
+  const auto host = diffusion<double>(70);
+  const auto B = random_columns<double>(host.cols, 3);
+  const gmres_tag tag(1e-3, 5000);
+  check_solved(host, solve(uploaded(host), side_by_side(B), tag), B, tag);
 }
 
 BOOST_AUTO_TEST_CASE(preconditioners_of_every_kind) {

@@ -143,6 +143,15 @@ class bundled_solve {
   std::map<const scheduler::node*, bundled_steps> lists_;
 };
 
+/// Together, the columns save reading the matrix and launching, but their vectors no longer fit a cache. That is a loss
+/// if the rows are short, unless a GPU can run the whole iteration for all of them.
+template <class T>
+bool is_quicker_in_turn(const linear_system<T>& system, bool interleaves) {
+  const csr_storage* const A = system.A.storage();
+  if (A == nullptr || system.rows < 4096 || A->arrays().nnz >= (interleaves ? 12 : 24) * system.rows) return false;
+  return !interleaves || system.M.is_opaque() || device_specific::profile_of(system.context).is_cpu();
+}
+
 /// Takes as many columns at a time as the kernels and the memory allow.
 template <class T>
 void solve_columns(const linear_system<T>& system, const linalg::solver_tag& tag,
@@ -151,8 +160,9 @@ void solve_columns(const linear_system<T>& system, const linalg::solver_tag& tag
   const auto kept = std::make_shared<std::vector<linalg::solver_outcome>>();
   std::vector<linalg::solver_outcome>& outcomes = *kept;
   if (B.extent.rows == 0) outcomes.resize(B.extent.cols, {linalg::solver_status::converged, 0, 0});
-  for (std::size_t most = device_specific::bundle_kernels::most_systems(system.context);
-       outcomes.size() < B.extent.cols;) {
+  std::size_t most = device_specific::bundle_kernels::most_systems(system.context);
+  if (is_quicker_in_turn(system, interleaves)) most = 1;
+  while (outcomes.size() < B.extent.cols) {
     const std::size_t first = outcomes.size(), count = std::min(most, B.extent.cols - first);
     const auto part = [&](const scheduler::view& A) { return A.block(0, first, A.extent.rows, count); };
     try {
