@@ -9,6 +9,8 @@ set(mpi_environment
   PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe OMPI_MCA_hwloc_base_binding_policy=none
   OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_oob_tcp_if_include=lo
   OMPI_MCA_btl_vader_single_copy_mechanism=none OMPI_MCA_odls_base_sigkill_timeout=0)
+# Most of the time goes into compiling kernels, which the other layers test with optimisation.
+list(APPEND mpi_environment POCL_EXTRA_BUILD_FLAGS=-cl-opt-disable POCL_MAX_PTHREAD_COUNT=1)
 set(on_ranks ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG})
 
 # add_mpi_test(<name> COMMAND <word>... [ENVIRONMENT <name=value>...])
@@ -24,12 +26,13 @@ endfunction()
 
 danube_add_executable(test_mpi all.cpp LINK test_main danube::mpi)
 set(suites $<TARGET_FILE:test_mpi>)
-foreach(ranks 2 3 4)
-  add_mpi_test(${ranks}_ranks COMMAND ${on_ranks} ${ranks} ${suites})
+add_mpi_test(2_ranks COMMAND ${on_ranks} 2 ${suites})
+set(quick_cases operations,failures:solvers/cg,gmres,fewer_rows_than_ranks:preconditioners/schwarz_adds_the_parts)
+foreach(ranks 1 3 4)
+  add_mpi_test(${ranks}_ranks COMMAND ${on_ranks} ${ranks} ${suites} --run_test=${quick_cases})
 endforeach()
-add_mpi_test(1_rank COMMAND ${on_ranks} 1 ${suites} --run_test=operations,failures:solvers/cg,gmres)
 add_mpi_test(8_ranks COMMAND ${on_ranks} 8 ${suites} --run_test=iterations_stay_level)
-add_mpi_test(early_end COMMAND ${on_ranks} 3 ${suites} --run_test=failures/a_rank_ends_early)
+add_mpi_test(early_end COMMAND ${on_ranks} 3 ${suites} --run_test=a_rank_ends_early)
 add_mpi_test(gpu_shape COMMAND ${on_ranks} 2 ${suites} --run_test=operations/products_match_the_host
              ENVIRONMENT DANUBE_KERNEL_SHAPE=gpu)
 

@@ -99,13 +99,13 @@ BOOST_AUTO_TEST_CASE(ranks_that_disagree) {
   check_that_it_still_solves();
 }
 
+BOOST_AUTO_TEST_SUITE_END()
+
 // Run on its own, since MPI is over afterwards.
-BOOST_AUTO_TEST_CASE(a_rank_ends_early, *boost::unit_test::disabled()) {
+BOOST_FIXTURE_TEST_CASE(a_rank_ends_early, small_system, *boost::unit_test::disabled()) {
   if (!is_last) BOOST_TEST(raises<std::runtime_error>("has ended", [&] { check_that_it_still_solves(); }));
   MPI_Finalize();
   BOOST_TEST(raises<std::logic_error>("MPI_Finalize", [&] { world.sum(1.0); }));
 }
-
-BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace mpi_failures

@@ -35,30 +35,48 @@ const auto ilu0 = [](const danube::compressed_matrix<double>& A) {
   return ilu0_precond<danube::compressed_matrix<double>>(A, {});
 };
 
-// The condition numbers are below 1000. Only rounding tells the runs apart, which may cost a few iterations.
-template <class T, class Tag, class Make>
-void check_against_one_device(const host_matrix<T>& host, const Tag& tag, const Make& make) {
-  const mpi::communicator world;
-  const auto b = random_vector<T>(host.rows.size());
-  std::vector<T> expected;
+template <class T>
+struct solution {
+  std::vector<T> x;
   double iterations = 0;
+};
+
+template <class T, class Tag, class Make>
+solution<T> without_mpi(const host_matrix<T>& host, const Tag& tag, const Make& make) {
+  const mpi::communicator world;
+  solution<T> found;
   if (world.rank() == 0) {
-    const auto whole = uploaded(host);
-    expected = downloaded(solve(whole, uploaded(b), tag, make(whole)));
-    iterations = static_cast<double>(tag.iters());
+    const auto A = uploaded(host);
+    found.x = downloaded(solve(A, uploaded(random_vector<T>(host.rows.size())), tag, make(A)));
+    found.iterations = static_cast<double>(tag.iters());
   }
-  expected = world.all_gather(expected);
-  iterations = world.max(iterations);
+  return {world.all_gather(found.x), world.max(found.iterations)};
+}
+
+/// Returns the iterations on each partition. The condition numbers are below 1000.
+template <class T, class Tag, class Make>
+std::vector<double> check_solves(const host_matrix<T>& host, const Tag& tag, const Make& make,
+                                 const std::vector<T>& expected) {
+  const auto b = random_vector<T>(host.rows.size());
   const auto all_rows = partitions(b.size()), all_columns = partitions(host.cols);
+  std::vector<double> counts;
   for (std::size_t k = 0; k < all_rows.size(); ++k) {
     const auto A = distributed(host, all_rows[k], all_columns[k]);
     const auto x = mpi::all_gather(solve(A, distributed(b, all_rows[k]), tag, make(A)));
     BOOST_TEST(tag.converged());
-    BOOST_TEST(std::abs(static_cast<double>(tag.iters()) - iterations) <=
-               (world.size() == 1 ? 0 : 2 + iterations / 10));
-    BOOST_TEST(distance(x, expected) <= (world.size() == 1 ? 0 : 2000 * tolerance));
+    BOOST_TEST(distance(x, expected) <= 2000 * tolerance);
     if (host.cols == b.size()) BOOST_TEST(relative_residual(host, x, b) < tolerance);
+    counts.push_back(static_cast<double>(tag.iters()));
   }
+  return counts;
+}
+
+// Only rounding tells the runs apart.
+template <class T, class Tag, class Make>
+void check_against_one_device(const host_matrix<T>& host, const Tag& tag, const Make& make) {
+  const solution<T> alone = without_mpi(host, tag, make);
+  for (const double iterations : check_solves(host, tag, make, alone.x))
+    BOOST_TEST(std::abs(iterations - alone.iterations) <= (mpi::communicator().size() > 1 ? 2 : 0));
 }
 
 template <class T, class Tag, class Preconditioner>
@@ -78,19 +96,33 @@ BOOST_AUTO_TEST_CASE(gmres) {
   check_against_one_device(diffusion<double>(12, 1), gmres_tag(tolerance, 500, 25), jacobi);
 }
 
+// Kernels take long to compile, so GMRES and CG give the solutions without MPI for all of these.
 BOOST_AUTO_TEST_CASE(the_others) {
-  const auto windy = diffusion<double>(12, 1);
-  check_against_one_device(windy, bicgstab_tag(tolerance), no_preconditioner);
-  check_against_one_device(windy, idr_tag(tolerance, 500, 1), no_preconditioner);
-  check_against_one_device(diffusion<double>(12), minres_tag(tolerance), no_preconditioner);
-  auto tall = scattered<double>(90, 40, 1, 4, 40);
-  for (std::size_t j = 0; j < 40; ++j) tall(2 * j, j) = 5;
-  check_against_one_device(tall, lsqr_tag(tolerance), no_preconditioner);
+  const auto calm = diffusion<double>(12), windy = diffusion<double>(12, 1);
+  const auto calm_x = without_mpi(calm, cg_tag(tolerance), jacobi).x;
+  const auto windy_x = without_mpi(windy, gmres_tag(tolerance, 500, 25), jacobi).x;
+  check_solves(windy, bicgstab_tag(tolerance), no_preconditioner, windy_x);
+  check_solves(windy, idr_tag(tolerance, 500, 1), no_preconditioner, windy_x);
+  check_solves(calm, minres_tag(tolerance), no_preconditioner, calm_x);
+  check_solves(calm, mixed_precision_cg_tag(tolerance), no_preconditioner, calm_x);
 }
 
-BOOST_AUTO_TEST_CASE(complex_and_mixed_precision) {
+// With one entry in each row, each unknown is a weighted mean.
+BOOST_AUTO_TEST_CASE(least_squares) {
+  host_matrix<double> tall(90, 40);
+  const auto b = random_vector<double>(90);
+  std::vector<double> x(40), squares(40);
+  for (std::size_t i = 0; i < 90; ++i) {
+    const double value = tall(i, i * 7 % 40) = 1 + static_cast<double>(i) / 30;
+    x[i * 7 % 40] += value * b[i];
+    squares[i * 7 % 40] += value * value;
+  }
+  for (std::size_t j = 0; j < 40; ++j) x[j] /= squares[j];
+  check_solves(tall, lsqr_tag(tolerance), no_preconditioner, x);
+}
+
+BOOST_AUTO_TEST_CASE(complex_numbers) {
   check_against_one_device(diffusion<complex>(12, 1), gmres_tag(tolerance, 500, 25), no_preconditioner);
-  check_against_one_device(diffusion<double>(12), mixed_precision_cg_tag(tolerance), no_preconditioner);
 }
 
 BOOST_AUTO_TEST_CASE(fewer_rows_than_ranks) {

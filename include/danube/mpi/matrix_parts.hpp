@@ -11,7 +11,6 @@
 #include "danube/mpi/halo.hpp"
 #include "danube/solvers/linear_map.hpp"
 
-DANUBE_COLD_BEGIN
 namespace danube::mpi::detail {
 
 inline constexpr device_specific::program_source boundary_kernel{R"cl(
@@ -31,11 +30,12 @@ class matrix_parts final : public distributed_storage, public std::enable_shared
   using storage = std::shared_ptr<const csr_storage>;
 
  public:
-  matrix_parts(std::shared_ptr<const matrix_pattern> pattern, storage interior, storage boundary, const context& ctx)
+  DANUBE_COLD matrix_parts(std::shared_ptr<const matrix_pattern> pattern, storage interior, storage boundary,
+                           const context& ctx)
       : pattern_(std::move(pattern)),
         interior_(std::move(interior)),
         boundary_(std::move(boundary)),
-        context_(ctx),
+        context_(backend::detail::permanent(ctx)),
         halo_(pattern_->exchanges, interior_->arrays().type, ctx),
         sums_(allocate_view(interior_->arrays().type, pattern_->boundary_rows.extent, ctx)) {}
 
@@ -48,9 +48,8 @@ class matrix_parts final : public distributed_storage, public std::enable_shared
   }
 
   tree times(const tree& x) const override {
-    require_same_shape("prod", pattern_->columns.shape(), x->extent());
-    return branch(op::computed, x->type(), pattern_->rows.shape(), x, {}, {},
-                  scheduler::make_attachment<product>(shared_from_this()), &backend::detail::permanent(context_));
+    require_same_shape("prod", columns_, x->extent());
+    return branch(op::computed, x->type(), rows_, x, {}, {}, {shared_from_this(), &product_}, &context_);
   }
 
   std::shared_ptr<const attachment> converted(conversion convert, double factor) const override {
@@ -59,11 +58,11 @@ class matrix_parts final : public distributed_storage, public std::enable_shared
 
  private:
   struct product final : distributed_operation {
-    explicit product(std::shared_ptr<const matrix_parts> matrix) : parts(std::move(matrix)) {}
+    explicit product(const matrix_parts& matrix) : parts(matrix) {}
     tree lower(schedule& plan, const node& operation, const view* target) const override {
-      return parts->lower(plan, operation, target);
+      return parts.lower(plan, operation, target);
     }
-    std::shared_ptr<const matrix_parts> parts;
+    const matrix_parts& parts;
   };
 
   tree local_product(const storage& part, const tree& x) const {
@@ -96,10 +95,11 @@ class matrix_parts final : public distributed_storage, public std::enable_shared
 
   std::shared_ptr<const matrix_pattern> pattern_;
   storage interior_, boundary_;
-  context context_;
+  const context& context_;
+  shape rows_ = pattern_->rows.shape(), columns_ = pattern_->columns.shape();
   halo halo_;
   view sums_;
+  product product_{*this};
 };
 
 }  // namespace danube::mpi::detail
-DANUBE_COLD_END

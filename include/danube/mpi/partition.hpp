@@ -3,22 +3,18 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <cstring>
-#include <initializer_list>
-#include <memory>
 #include <stdexcept>
 #include <utility>
 #include <vector>
 
-#include "danube/device_specific/row_sum.hpp"
 #include "danube/mpi/communicator.hpp"
-#include "danube/mpi/schedule.hpp"
+#include "danube/mpi/distribution.hpp"
 
 DANUBE_COLD_BEGIN
 namespace danube::mpi {
 namespace detail {
 
-class row_ranges final : public distribution {
+class row_ranges final : public team_distribution {
  public:
   /// The one object for these ranges.
   static const row_ranges& of(const communicator& ranks, std::vector<global_index> starts) {
@@ -33,61 +29,11 @@ class row_ranges final : public distribution {
   /// The first row of each rank, and then the number of rows.
   const std::vector<global_index> starts;
 
-  void execute(const assignment* statements, std::size_t count, const node* guard,
-               device_specific::recording* notes) const override {
-    const auto plan = std::make_shared<schedule>(ranks.team(), guard, notes != nullptr);
-    ranks.team().guarded([&] {
-      for (std::size_t i = 0; i < count; ++i) {
-        require_own_ranks(*statements[i].value);
-        plan->add(statements[i]);
-      }
-      plan->settle();
-    });
-    if (notes != nullptr) notes->substitute = plan;
-    notes != nullptr && notes->rehearsal != nullptr ? plan->rehearse(*notes->rehearsal) : plan->run();
-  }
-
-  view sum_rows(const view& partials) const override {
-    if (ranks.size() == 1) return partials;
-    const std::size_t rows = partials.extent.rows, bytes = size_of(partials.type);
-    view sums =
-        partials.extent.cols == 1 ? partials : evaluated(device_specific::row_sums(leaf(partials)), partials.type);
-    sums.extent = shape::of_matrix(rows, 1);
-    std::vector<char> packed(rows * bytes);
-    std::vector<detail::total> totals(rows, {{}, 0, op::sum, partials.type});
-    backend::memory_read(sums.memory, 0, packed.size(), packed.data());
-    for (std::size_t i = 0; i < rows; ++i) std::memcpy(totals[i].value, &packed[i * bytes], bytes);
-    ranks.team().all_reduce(totals.data(), rows);
-    for (std::size_t i = 0; i < rows; ++i) std::memcpy(&packed[i * bytes], totals[i].value, bytes);
-    backend::memory_write(sums.memory, 0, packed.size(), packed.data());
-    return sums;
-  }
-
-  bool is_true_anywhere(bool flag) const override { return ranks.any(flag); }
-
-  void require_alike(const char* what, std::initializer_list<double> numbers) const override {
-    std::vector<detail::total> bounds;
-    for (const double number : numbers) {
-      for (const op code : {op::min, op::max}) bounds.push_back(detail::total::of(code, number));
-    }
-    ranks.team().all_reduce(bounds.data(), bounds.size());
-    for (std::size_t k = 0; k < bounds.size(); k += 2) {
-      if (bounds[k].as<double>() != bounds[k + 1].as<double>())
-        fail<std::invalid_argument>("$0 must be the same on all ranks", {what});
-    }
-  }
-
  private:
   row_ranges(const communicator& members, std::vector<global_index> firsts, const row_ranges* older)
-      : ranks(members), starts(std::move(firsts)), older_(older) {
+      : team_distribution(members.team()), ranks(members), starts(std::move(firsts)), older_(older) {
     first = starts[static_cast<std::size_t>(ranks.rank())];
     total = starts.back();
-  }
-
-  void require_own_ranks(const node& at) const {
-    if (at.extent().spread != nullptr && static_cast<const row_ranges*>(at.extent().spread)->ranks != ranks)
-      fail<std::invalid_argument>("statements that run together must be distributed over one communicator");
-    for (int i = 0; i < 3 && at.children[i]; ++i) require_own_ranks(at.child(i));
   }
 
   const row_ranges* older_;

@@ -12,43 +12,16 @@
 #include <utility>
 #include <vector>
 
-#include "danube/device_specific/repeated_statements.hpp"
-#include "danube/mpi/team.hpp"
+#include "danube/mpi/scheduled_work.hpp"
 #include "danube/sparse/product.hpp"
 
 namespace danube::mpi::detail {
-
-using scheduler::assignment;
-using scheduler::node;
-using scheduler::op;
-using scheduler::shape;
-using scheduler::tree;
-using scheduler::view;
 
 /// The same entries as those of a distributed vector, or with null as an ordinary one.
 inline view with_spread(view entries, const distribution* spread) {
   entries.extent.spread = spread;
   return entries;
 }
-
-/// Statements without distributed operands.
-class local_work {
- public:
-  local_work(const tree& guard, bool repeats) : guard_(guard), repeats_(repeats), repeated_(guard) {}
-
-  void add(const assignment& statement) {
-    if (repeats_) repeated_.add(statement);
-    if (!repeats_) once_.push_back(statement);
-  }
-  void run() { repeats_ ? repeated_.run() : device_specific::execute(once_.begin(), once_.size(), guard_.get()); }
-  void rehearse(device_specific::kernel_batch& batch) { repeated_.rehearse(batch); }
-
- private:
-  tree guard_;
-  bool repeats_;
-  device_specific::repeated_statements repeated_;
-  sequence<assignment> once_;
-};
 
 class schedule;
 
@@ -64,19 +37,25 @@ class distributed_operation : public scheduler::computation {
   }
 };
 
-class schedule final : public device_specific::repeatable {
+class schedule {
  public:
-  /// The guard is that of `device_specific::planner`. Communication takes place regardless.
-  schedule(team& ranks, const node* guard, bool repeats) : team_(ranks), guard_(retain(guard)), repeats_(repeats) {}
+  /// The guard and the notes are those of `device_specific::execute`. Communication takes place whatever the guard.
+  schedule(team& ranks, const node* guard, device_specific::recording* notes)
+      : team_(ranks), guard_(retain(guard)), notes_(notes) {}
 
-  void run() const override {
-    team_.guarded([&] {
-      for (const auto& action : actions_) action();
-    });
-  }
-
-  void rehearse(device_specific::kernel_batch& batch) const {
-    for (const auto& list : lists_) list->rehearse(batch);
+  /// Runs or rehearses all that was added.
+  DANUBE_OUTLINE void finish() {
+    settle();
+    if (actions_.empty()) {
+      for (std::size_t i = 0; notes_ != nullptr && i < open_.size(); ++i) {
+        for (const tree& kept : {open_[i].target, open_[i].value}) notes_->operands.push_back(kept);
+      }
+      return device_specific::execute(open_.begin(), open_.size(), guard_.get(), notes_);
+    }
+    close_list();
+    const auto work = scheduler::make_attachment<scheduled_work>(team_, std::move(actions_), std::move(lists_));
+    if (notes_ != nullptr) notes_->substitute = work;
+    notes_ != nullptr && notes_->rehearsal != nullptr ? work->rehearse(*notes_->rehearsal) : work->run();
   }
 
   void add(const assignment& statement) {
@@ -165,22 +144,15 @@ class schedule final : public device_specific::repeatable {
   }
 
   /// The statement must not read a waiting scalar.
-  void add_local(const assignment& statement) {
-    if (open_ == nullptr) {
-      local_work* const list = &new_list();
-      then([list] { list->run(); });
-      open_ = list;
-    }
-    open_->add(statement);
-  }
+  void add_local(assignment statement) { open_.push_back(std::move(statement)); }
 
   /// A list for an action to run.
-  local_work& new_list() { return *lists_.emplace_back(std::make_unique<local_work>(guard_, repeats_)); }
+  local_work& new_list() { return *lists_.emplace_back(std::make_unique<local_work>(guard_, notes_ != nullptr)); }
 
   /// Adds an action, which follows all statements that are not waiting.
   void then(std::function<void()> action) {
+    close_list();
     actions_.push_back(std::move(action));
-    open_ = nullptr;
   }
 
  private:
@@ -190,6 +162,14 @@ class schedule final : public device_specific::repeatable {
     fail<std::invalid_argument>(
         "this operation would see only one rank's entries of a distributed vector; use mpi::sparse_matrix, "
         "mpi::matrix_free or mpi::schwarz_precond, or ask for mpi::local_part");
+  }
+
+  void close_list() {
+    if (open_.empty()) return;
+    local_work& list = new_list();
+    for (const assignment& statement : open_) list.add(statement);
+    open_.clear();
+    actions_.emplace_back([&list] { list.run(); });
   }
 
   template <class... Ts>
@@ -239,10 +219,10 @@ class schedule final : public device_specific::repeatable {
 
   team& team_;
   tree guard_;
-  bool repeats_;
+  device_specific::recording* notes_;
   std::vector<std::function<void()>> actions_;
   std::vector<std::unique_ptr<local_work>> lists_;
-  local_work* open_ = nullptr;
+  sequence<assignment> open_;
   /// The kinds of the reductions that are not complete yet, and the memory of their totals.
   std::vector<total> slots_;
   backend::mem_handle slot_memory_;
