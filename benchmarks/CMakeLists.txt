@@ -15,10 +15,13 @@ add_library(bench_device OBJECT harness/device.cpp)
 target_link_libraries(bench_problems PRIVATE danube_warnings)
 target_link_libraries(bench_device PRIVATE danube_warnings OpenCL::OpenCL)
 target_link_libraries(bench_preconditioners PRIVATE bench_problems)
+target_link_libraries(bench_right_sides PRIVATE bench_problems)
 
+add_subdirectory(batched)
 add_subdirectory(dense)
 add_subdirectory(fft)
 add_subdirectory(interop)
+add_subdirectory(mpi)
 
 find_package(Eigen3 3.4 CONFIG QUIET)
 if(TARGET Eigen3::Eigen)

@@ -41,6 +41,11 @@ pkg_config|pkg-config|pkg-config|has_command pkg-config
 viennacl|libviennacl-dev|ViennaCL|has_header viennacl/version.hpp
 eigen|libeigen3-dev|Eigen|has_header eigen3/Eigen/Core
 armadillo|libarmadillo-dev|Armadillo|has_header armadillo
+mpi|libopenmpi-dev|MPI|pkg-config --exists mpi-c
+mpi|openmpi-bin|an MPI launcher|has_command mpirun
+clblast|libclblast-dev|CLBlast|has_header clblast.h
+openblas|libopenblas-dev|OpenBLAS|has_header openblas_config.h
+vkfft|libvkfft-dev|VkFFT|has_header vkFFT.h
 clang|clang|Clang|has_command clang++
 clang_format|clang-format|clang-format|has_command clang-format
 clang_tidy|clang-tidy|clang-tidy|has_command clang-tidy
