@@ -100,7 +100,7 @@ class square_frame {
 
     const bool is_nvidia = device_.nvidia_capability != 0;
     const std::size_t covering = std::size_t{1} << device_specific::covering_shift(n, device_.group_size);
-    const bool fits_registers = n <= covering && n <= (is_nvidia ? 64U : 32U) && n * bytes <= (is_nvidia ? 768U : 256U);
+    const bool fits_registers = n <= covering && n <= (is_nvidia ? 64U : 32U) && n * bytes <= (is_nvidia ? 512U : 256U);
     if (kind == work::substitution) {
       lanes_ = covering > 2 && n <= 16 ? covering / 2 : covering;
     } else if (fits_registers) {
