@@ -169,4 +169,23 @@ BOOST_AUTO_TEST_CASE(cache_is_keyed_on_options_and_survives_damage) {
   fs::remove_all(folder);
 }
 
+BOOST_AUTO_TEST_CASE(the_cache_drops_its_oldest_files_and_no_others) {
+  namespace fs = std::filesystem;
+  const fs::path folder = fs::temp_directory_path() / ("danube-trim-test-" + std::to_string(getpid()));
+  fs::create_directory(folder);
+  const auto write = [&](const char* name, std::string_view start, int hours_ago) {
+    std::ofstream(folder / name) << start << std::string(1000 - start.size(), ' ');
+    fs::last_write_time(folder / name, fs::file_time_type::clock::now() - std::chrono::hours(hours_ago));
+  };
+  const std::string_view own = ocl::detail::cache_file_start;
+  write("a-1.bin", own, 2), write("a-2.bin", own, 4), write("a-3.bin", own, 1), write("a-4.bin.draft", own, 3);
+  write("a-5.bin", "the user's data", 9), write("b-6.bin", own, 9), write("a-notes.bin", own, 9);
+  const auto file_count = [&] { return std::distance(fs::directory_iterator(folder), {}); };
+  ocl::detail::trim_cache((folder / "a-").string(), 5000);
+  BOOST_TEST(file_count() == 7);
+  ocl::detail::trim_cache((folder / "a-").string(), 3000);
+  BOOST_TEST((file_count() == 5 && !fs::exists(folder / "a-2.bin") && !fs::exists(folder / "a-4.bin.draft")));
+  fs::remove_all(folder);
+}
+
 BOOST_AUTO_TEST_SUITE_END()

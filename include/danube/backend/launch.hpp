@@ -51,19 +51,18 @@ class argument {
   std::size_t size_;  // 0 for a buffer
 };
 
-/// If set, the programs of the kernels that this thread launches are appended to it, each once.
-inline thread_local std::string* source_log = nullptr;
-
 /// A kernel for one device of one context, which keeps it for good.
 class compiled_kernel {
  public:
   DANUBE_COLD compiled_kernel(detail::context_state& owner, ocl::detail::device_state& device, std::string_view key,
-                              const ocl::handle<cl_program>& program, const std::string& source, const char* name)
+                              const ocl::handle<cl_program>& program, const std::string& source, const char* name,
+                              const char* purpose)
       : owner_(owner),
         device_(device),
         source_(source),
         key_(detail::text("$0", {key})),
         name_(detail::text("$0", {name})),
+        purpose_(detail::text("$0", {purpose != nullptr ? purpose : name})),
         handle_(ocl::detail::create_kernel(program, name)),
         argument_count_(ocl::detail::query<cl_uint>(clGetKernelInfo, handle_.get(), CL_KERNEL_NUM_ARGS)),
         bound_(new binding[argument_count_]) {}
@@ -88,8 +87,8 @@ class compiled_kernel {
       }
     }
     if (groups == 0) return;
-    if (source_log != nullptr) log_source(*source_log);
     detail::queue_state& queue = device_.queue();
+    const ocl::detail::observed told({ocl::activity::kernel, queue.raw(), 0, purpose_, &name_, &source_});
     const bool first =
         on_host ? submit_on_host(queue, groups, group_size, arguments) : submit(queue, groups, group_size, arguments);
     if (first) ocl::detail::settle_first_launch(queue);
@@ -153,11 +152,6 @@ class compiled_kernel {
     return first;
   }
 
-  DANUBE_COLD void log_source(std::string& log) const {
-    const bool is_known = std::strstr(log.c_str(), source_.c_str()) != nullptr;
-    danube::detail::append(log, is_known ? "// Launch of $0, above\n" : "// Launch of $0\n$1\n", {name_, source_});
-  }
-
   [[noreturn]] DANUBE_COLD void report(cl_int status, const char* action, std::size_t first, std::size_t second) const {
     ocl::detail::throw_status(status, detail::text(action, {name_, first, second}).c_str());
   }
@@ -165,7 +159,7 @@ class compiled_kernel {
   detail::context_state& owner_;
   ocl::detail::device_state& device_;
   const std::string& source_;  // which the table keeps for good
-  const std::string key_, name_;
+  const std::string key_, name_, purpose_;
   const ocl::handle<cl_kernel> handle_;
   const cl_uint argument_count_;
   binding* const bound_;  // guarded, like `launched_`, by the owner's submission mutex
@@ -184,7 +178,7 @@ class kernel_table {
   }
 
   DANUBE_COLD compiled_kernel& build(context_state& owner, std::string_view key, const std::string& source,
-                                     const char* name) {
+                                     const char* name, const char* purpose) {
     ocl::detail::device_state& device = owner.current_device();
     source_entry& entry = entry_of(device, source);
     {
@@ -197,7 +191,7 @@ class kernel_table {
     }
     const lock guard(mutex_);
     if (compiled_kernel* known = find(device, key)) return *known;
-    return bucket(key).add(new compiled_kernel(owner, device, key, entry.program, entry.source, name));
+    return bucket(key).add(new compiled_kernel(owner, device, key, entry.program, entry.source, name, purpose));
   }
 
  private:
@@ -237,9 +231,10 @@ DANUBE_OUTLINE compiled_kernel* find_kernel(const danube::context& where, std::s
 }
 
 /// Builds a kernel for the context's current device and files it under `key`. Each source is compiled only once.
+/// A profile shows its `purpose`, or else its name.
 DANUBE_COLD compiled_kernel& build_kernel(const danube::context& where, std::string_view key, const std::string& source,
-                                          const char* kernel_name) {
-  return detail::kernels_of(where.state()).build(where.state(), key, source, kernel_name);
+                                          const char* kernel_name, const char* purpose = nullptr) {
+  return detail::kernels_of(where.state()).build(where.state(), key, source, kernel_name, purpose);
 }
 
 /// Launches in one dimension on the current queue of the kernel's device; zero groups do nothing. Returns at once,

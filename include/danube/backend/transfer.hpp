@@ -93,7 +93,9 @@ DANUBE_COLD void memory_read(const mem_handle& memory, std::size_t offset, std::
   if (record->host != nullptr) {
     std::memmove(destination, record->host + offset, bytes);
   } else {
-    detail::transfer(*record, record->owner->current_queue(), offset, bytes, destination, false, !async);
+    detail::queue_state& queue = record->owner->current_queue();
+    const ocl::detail::observed told({ocl::activity::download, queue.raw(), bytes});
+    detail::transfer(*record, queue, offset, bytes, destination, false, !async);
   }
 }
 
@@ -108,6 +110,7 @@ DANUBE_COLD void memory_write(const mem_handle& memory, std::size_t offset, std:
     return;
   }
   detail::queue_state& queue = record->owner->current_queue();
+  const ocl::detail::observed told({ocl::activity::upload, queue.raw(), bytes});
   // The user may look at an exposed buffer through queues of their own, so such a write has to be complete.
   if (!async && bytes <= detail::queue_resources::largest_small_write && !memory.exposed()) {
     detail::write_small(*record, queue, offset, bytes, source);
@@ -139,6 +142,7 @@ DANUBE_COLD void memory_copy(const mem_handle& source, const mem_handle& destina
   } else {
     ++to->writes;
     detail::queue_state& queue = to->owner->current_queue();
+    const ocl::detail::observed told({ocl::activity::copy, queue.raw(), bytes});
     {
       detail::submission command(*to->owner, queue);
       ocl::check(clEnqueueCopyBuffer(queue.raw(), command.use(*from), command.use(*to), source_offset,
@@ -158,6 +162,7 @@ DANUBE_COLD void memory_fill_zero(const mem_handle& memory, std::size_t offset, 
     return;
   }
   detail::queue_state& queue = record->owner->current_queue();
+  const ocl::detail::observed told({ocl::activity::clear, queue.raw(), bytes});
   const cl_uint zero = 0;
   const std::size_t pattern = (offset | bytes) % sizeof zero == 0 ? sizeof zero : 1;
   // In pieces, since drivers count the repetitions of a pattern in 32 bits.

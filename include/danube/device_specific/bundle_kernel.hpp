@@ -127,7 +127,8 @@ class bundle_kernels final : public plan_runner {
     const std::string key = std::string(arguments.key()) + form.step_codes;
     backend::compiled_kernel* kernel = backend::find_kernel(ctx, key);
     if (kernel == nullptr)
-      kernel = &backend::build_kernel(ctx, key, source(ctx, plan, walk, form, arguments), "bundle");
+      kernel = &backend::build_kernel(ctx, key, source(ctx, plan, walk, form, arguments), "bundle",
+                                      purpose_of(plan).c_str());
     arguments.launch(*kernel, groups, device, notes);
     if (scratch.empty()) return;
     arguments.replace(tiles_at, as_long(0));

@@ -105,6 +105,23 @@ struct tiling {
   }
 };
 
+/// What a profile calls the plan's kernel.
+DANUBE_COLD std::string purpose_of(const kernel_plan& plan) {
+  int read = 0, written = 0, reductions = 0;
+  std::string products;
+  for (int i = 0; i < plan.used.count; ++i) {
+    const instruction& step = plan.code[i];
+    read += step.when == stage::loop && step.code == scheduler::op::view ? 1 : 0;
+    written += step.when == stage::loop && step.code == scheduler::op::store ? 1 : 0;
+    reductions += scheduler::is_reduction(step.code) ? 1 : 0;
+    if (step.code == scheduler::op::sparse_product)
+      detail::append(products, ", product with $0", {kernel_plan::loop_of(*plan.origin[i]).name});
+  }
+  const char* const pattern =
+      reductions > 0 ? "expression: reads $0, writes $1$3, reduces $2" : "expression: reads $0, writes $1$3";
+  return detail::text(plan.used.has_loop ? pattern : "expression of scalars", {read, written, reductions, products});
+}
+
 /// Returns null in a rehearsal, which builds the kernel later.
 DANUBE_COLD backend::compiled_kernel* build_loop(const context& ctx, const kernel_plan& plan, const traversal& walk,
                                                  const tiling& cut, const kernel_arguments& arguments,
@@ -112,8 +129,10 @@ DANUBE_COLD backend::compiled_kernel* build_loop(const context& ctx, const kerne
   kernel_batch alone(ctx);
   kernel_batch& batch = notes != nullptr && notes->rehearsal != nullptr ? *notes->rehearsal : alone;
   if (!batch.has(arguments.key())) {
-    batch.add(arguments.key(), loop_source(ctx, plan, walk, batch.functions)
-                                   .write(ctx, arguments, cut.group_size, cut.lanes, cut.has_epilogue, cut.dealt));
+    batch.add(arguments.key(),
+              loop_source(ctx, plan, walk, batch.functions)
+                  .write(ctx, arguments, cut.group_size, cut.lanes, cut.has_epilogue, cut.dealt),
+              purpose_of(plan));
   }
   alone.build();
   if (&batch == &alone) return backend::find_kernel(ctx, arguments.key());

@@ -216,7 +216,8 @@ class kernel_batch {
     return false;
   }
 
-  void add(std::string_view key, const std::string& kernel) {
+  void add(std::string_view key, const std::string& kernel, std::string purpose) {
+    purposes_.push_back(std::move(purpose));
     detail::append(kernels_, kernel_frame, {keys_.size(), kernel});
     keys_.push_back(detail::text("$0", {key}));
   }
@@ -225,14 +226,15 @@ class kernel_batch {
     if (keys_.empty()) return;
     const std::string source = detail::text("$0$1$2", {prelude(context_), functions.source(), kernels_});
     for (std::size_t i = 0; i < keys_.size(); ++i) {
-      backend::build_kernel(context_, keys_[i], source, detail::text("statements_$0", {i}).c_str());
+      backend::build_kernel(context_, keys_[i], source, detail::text("statements_$0", {i}).c_str(),
+                            purposes_[i].c_str());
     }
   }
 
  private:
   context context_;
   std::string kernels_;
-  detail::sequence<std::string> keys_;
+  detail::sequence<std::string> keys_, purposes_;
 };
 
 }  // namespace danube::device_specific

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "danube/ocl/context_state.hpp"
+#include "danube/ocl/observer.hpp"
 
 namespace danube::ocl::detail {
 
@@ -71,6 +72,7 @@ DANUBE_COLD std::string binary_of(cl_program program) {
 /// Builds for `count` devices of an opened context. No lock is held meanwhile.
 DANUBE_COLD handle<cl_program> build(context_state& owner, const cl_device_id* ids, cl_uint count,
                                      const std::string& source, const std::string& options) {
+  const observed told({activity::build});
   const std::string prefix = owner.effective_cache_path();
   // The key cannot tell when an included file has changed.
   const bool cached = count == 1 && !prefix.empty() && std::strstr(source.c_str(), "include") == nullptr;

@@ -128,6 +128,7 @@ class kernel {
       }
       on_host |= operand.host != nullptr;
     });
+    const detail::observed told({activity::kernel, queue.raw(), 0, name_});
     if (on_host) {
       detail::host_operands operands(*owner_, queue);
       for_each_buffer(settings, [&](detail::buffer& operand) {

@@ -1,13 +1,16 @@
 // Compiled programs on disk. A file holds its whole key, the binary and a checksum; any defect makes it a miss.
 #pragma once
 
+#include <atomic>
 #include <cstdint>
+#include <cstdio>
 #include <cstring>
 #include <string>
 #include <string_view>
 
 #include "danube/ocl/device.hpp"
 #include "danube/ocl/system.hpp"
+#include "danube/support/sequence.hpp"
 
 namespace danube::ocl::detail {
 
@@ -35,12 +38,49 @@ DANUBE_COLD std::string default_cache_path() {
   return user_cache_folder();
 }
 
+inline constexpr std::string_view cache_file_start = "danube program 1\n";
+inline constexpr std::size_t most_cache_bytes = std::size_t{512} << 20U;
+
+/// If the cache's files take more than `most_bytes`, removes the oldest until a quarter of that is free. The folder may
+/// be the user's, so only files with the cache's names and first line count.
+DANUBE_COLD void trim_cache(const std::string& prefix, std::size_t most_bytes) {
+  struct file {
+    std::string path;
+    std::size_t bytes;
+    long modified;
+  };
+  struct listing {
+    std::size_t name_start, bytes = 0;
+    danube::detail::sequence<file> files{};
+  } found{prefix.size()};
+  const auto note = [](const std::string& path, std::size_t bytes, long modified, void* data) {
+    listing& all = *static_cast<listing*>(data);
+    const char* const name = path.c_str() + all.name_start;
+    const std::size_t digits = std::strspn(name, "0123456789");
+    if (digits == 0 || std::strncmp(name + digits, ".bin", 4) != 0) return;
+    all.files.push_back({path, bytes, modified});
+    all.bytes += bytes;
+  };
+  for_each_file(prefix, note, &found);
+  if (found.bytes <= most_bytes) return;
+  for (std::size_t left = found.files.size(); left > 0 && found.bytes > most_bytes / 4 * 3; --left) {
+    file* oldest = &found.files[0];
+    for (std::size_t i = 1; i < left; ++i)
+      oldest = found.files[i].modified < oldest->modified ? &found.files[i] : oldest;
+    if (read_file(oldest->path, 0).compare(0, cache_file_start.size(), cache_file_start) == 0)
+      std::remove(oldest->path.c_str());
+    found.bytes -= oldest->bytes;
+    *oldest = found.files[left - 1];
+  }
+}
+
 class cache_entry {
  public:
   DANUBE_COLD cache_entry(const std::string& prefix, const device& target, const std::string& options,
                           const std::string& source)
-      : key_(text("danube program 1\n$0\n$1\n$2\n$3\n$4\n$5",
-                  {target.name(), target.version(), target.driver_version(), options, source.size(), source})),
+      : key_(text("$6$0\n$1\n$2\n$3\n$4\n$5", {target.name(), target.version(), target.driver_version(), options,
+                                               source.size(), source, cache_file_start})),
+        prefix_(prefix),
         path_(text("$0$1.bin", {prefix, hash_bytes(key_)})) {}
 
   /// The binary; empty on a miss.
@@ -59,11 +99,12 @@ class cache_entry {
     std::string contents = text("$0$1", {key_, binary});
     const std::uint64_t checksum = hash_bytes(contents);
     contents.append(reinterpret_cast<const char*>(&checksum), sizeof checksum);
-    replace_file(path_, contents);
+    static std::atomic<unsigned> stores{0};
+    if (replace_file(path_, contents) && stores++ % 32 == 0) trim_cache(prefix_, most_cache_bytes);
   }
 
  private:
-  std::string key_, path_;
+  std::string key_, prefix_, path_;
 };
 
 }  // namespace danube::ocl::detail

@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "danube/ocl/context_state.hpp"
+#include "danube/ocl/observer.hpp"
 
 namespace danube::ocl::detail {
 

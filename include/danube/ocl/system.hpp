@@ -1,6 +1,7 @@
 // Everything that depends on the operating system: Linux, macOS and other POSIX systems.
 #pragma once
 
+#include <dirent.h>
 #include <pthread.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -10,6 +11,7 @@
 
 #include <cstdio>
 #include <cstdlib>
+#include <memory>
 #include <string>
 
 #include "danube/support/attributes.hpp"
@@ -86,6 +88,19 @@ DANUBE_OUTLINE std::string read_file(const std::string& path, std::size_t enough
     std::fclose(file);
   }
   return contents;
+}
+
+/// Calls `visit(path, bytes, modified, data)` for each regular file whose path begins with `prefix`.
+DANUBE_COLD void for_each_file(const std::string& prefix, void (*visit)(const std::string&, std::size_t, long, void*),
+                               void* data) {
+  const std::string folder = prefix.substr(0, prefix.rfind('/') + 1);
+  const std::unique_ptr<DIR, int (*)(DIR*)> listing(opendir(folder.empty() ? "." : folder.c_str()), closedir);
+  while (const dirent* entry = listing ? readdir(listing.get()) : nullptr) {
+    const std::string path = danube::detail::text("$0$1", {folder, entry->d_name});
+    struct stat facts {};
+    if (path.compare(0, prefix.size(), prefix) == 0 && lstat(path.c_str(), &facts) == 0 && S_ISREG(facts.st_mode))
+      visit(path, static_cast<std::size_t>(facts.st_size), facts.st_mtime, data);
+  }
 }
 
 /// Writes a private file whole or not at all, creating its folders. Returns whether it did.

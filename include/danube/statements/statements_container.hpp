@@ -70,22 +70,37 @@ class checked_statements {
     detail::sequence<scheduler::assignment> undo;
     for (const scheduler::assignment& next : list_)
       undo.push_back({next.target, leaf(detail::evaluated(next.target, next.target->type()))});
-    std::string log;
-    const auto finish = [&, outer = std::exchange(backend::source_log, &log)] {
-      backend::source_log = outer;
+    const auto restore = [&] {
       for (const scheduler::assignment& back : undo) detail::assign_view(back.target, back.value);
     };
+    std::string log;
     try {
+      source_logger logger(log);
       run(policy);
     } catch (...) {
-      finish();
+      restore();
       throw;
     }
-    finish();
+    restore();
     return log;
   }
 
  private:
+  class source_logger final : ocl::detail::observer {
+   public:
+    explicit source_logger(std::string& log) : log_(log) {}
+
+   private:
+    void before(const ocl::detail::command& next) override {
+      if (next.source == nullptr) return;
+      const bool is_known = log_.find(*next.source) != std::string::npos;
+      detail::append(log_, is_known ? "// Launch of $0, above\n" : "// Launch of $0\n$1\n",
+                     {*next.function, *next.source});
+    }
+
+    std::string& log_;
+  };
+
   static scheduler::assignment checked(const scheduler::statement& given) {
     try {
       return given.as_assignment();
