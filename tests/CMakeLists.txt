@@ -45,6 +45,21 @@ endforeach()
 find_package(Eigen3 3.3 CONFIG QUIET)
 target_link_libraries(test_interop PRIVATE $<TARGET_NAME_IF_EXISTS:Eigen3::Eigen>)
 
+# The tour of all kernel families: on a driver that fails, on one without fp64, and in a simulator of a small GPU.
+if(CMAKE_SYSTEM_NAME STREQUAL Linux)
+  danube_add_executable(test_drivers drivers/main.cpp drivers/shim.cpp drivers/tour.cpp
+                        LINK danube::danube danube_test_options ${CMAKE_DL_LIBS})
+  danube_add_test(drivers.faults COMMAND test_drivers faults)
+  find_program(OCLGRIND oclgrind)
+  if(OCLGRIND)
+    danube_add_test(drivers.oclgrind COMMAND ${OCLGRIND} --data-races --check-api --max-wgsize 64 --local-mem-size 16384
+                                             $<TARGET_FILE:test_drivers> no_double
+                    ENVIRONMENT DANUBE_DEVICE= DANUBE_KERNEL_SHAPE=gpu)
+    # Every finding names its kernel or its call.
+    set_tests_properties(drivers.oclgrind PROPERTIES FAIL_REGULAR_EXPRESSION "Kernel: ;OpenCL runtime error")
+  endif()
+endif()
+
 file(GLOB programs CONFIGURE_DEPENDS programs/*.cpp)
 foreach(source IN LISTS programs)
   danube_add_program_test(program ${source})

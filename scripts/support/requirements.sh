@@ -46,6 +46,7 @@ mpi|openmpi-bin|an MPI launcher|has_command mpirun
 clblast|libclblast-dev|CLBlast|has_header clblast.h
 openblas|libopenblas-dev|OpenBLAS|has_header openblas_config.h
 vkfft|libvkfft-dev|VkFFT|has_header vkFFT.h
+oclgrind|oclgrind|Oclgrind|has_command oclgrind
 clang|clang|Clang|has_command clang++
 clang_format|clang-format|clang-format|has_command clang-format
 clang_tidy|clang-tidy|clang-tidy|has_command clang-tidy

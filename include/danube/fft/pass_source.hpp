@@ -117,7 +117,10 @@ INLINED void write_point(global T* out, long place, bool inside, T value) {
 #define POSITION(i) (here[lane].index + (i) * at.spread)
 #if CPU_SHAPE
 #define FIND_LINES const line* const here = lines + slot * LANES;
+#define END_STAGE
 #else
+// In place, an item writes what another has read.
+#define END_STAGE barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 #define FIND_LINES const line here[1] = {line_at(at, first_line + slot)};
 #endif
 )cl";
@@ -192,7 +195,6 @@ inline constexpr const char* apply_spectrum = R"cl(
 )cl";
 
 inline constexpr const char* write_output = R"cl(
-    if (first_line + slot * LANES >= at.lines) continue;
     C near[4], far;
     UNROLL for (int r = 0; r < radix; ++r) {
       const uint k = j + r * per_line;
@@ -261,12 +263,13 @@ class pass_writer {
            {unrolls_ ? "UNROLL" : "ROLLED", radix, span / radix, is_first ? "apart + GAP" : "apart",
             writes && !reads ? kernel_.writes_along : kernel_.reads_along,
             is_last ? reversed.c_str() : "j / apart * apart * radix + j % apart"});
+    if (writes) text_ += "    if (first_line + slot * LANES >= at.lines) continue;\n";
     text_ += reads ? read_input : read_tile;
     if (backwards && has_twiddles) append(text_, apply_twiddles, {table});
     append(text_, "    butterfly_$0(v);\n", {radix});
     if (!backwards && has_twiddles) append(text_, apply_twiddles, {table});
     if (is_last && kernel_.filters) append(text_, "$0    butterfly_$1(v);\n", {apply_spectrum, radix});
-    append(text_, writes ? "$0  }\n" : "$1  }\n  SYNC;\n", {write_output, write_tile});
+    append(text_, writes ? "$0  }\n" : "$1  }\n  END_STAGE;\n", {write_output, write_tile});
   }
 
   const pass_kernel& kernel_;

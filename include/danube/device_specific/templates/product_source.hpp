@@ -246,8 +246,8 @@ KERNEL matrix_product(OPERANDS) {
     EACH_SUM (C + a_LINE(0) + COL(j) * p.c.step)[a_FURTHER(i)] = results[i][j];
     return;
   }
-  if (p.has_addend) {
-    EACH_SUM results[i][j] += scaled(p.beta.value, D[AT(d, min(a_LINE(i), a_lines - 1), min(COL(j), b_lines - 1))]);
+  if (p.has_addend) EACH_SUM {
+    results[i][j] += scaled(p.beta.value, a_LINE(i) < a_lines && COL(j) < b_lines ? D[AT(d, a_LINE(i), COL(j))] : (T)(0));
   }
   EACH_SUM if (a_LINE(i) < a_lines && COL(j) < b_lines && IS_WANTED(a_LINE(i), COL(j) + diagonal)) {
     C[AT(c, a_LINE(i), COL(j))] = results[i][j];
