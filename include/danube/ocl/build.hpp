@@ -19,13 +19,16 @@ DANUBE_COLD std::string build_log(cl_program program, cl_device_id id) {
 }
 
 DANUBE_COLD handle<cl_program> compile(context_state& owner, const cl_device_id* ids, cl_uint count,
-                                       const std::string& source, const std::string& options) {
+                                       const std::string& source, const std::string& options, int tries = 4) {
   const char* characters = source.c_str();
   cl_int status = CL_SUCCESS;
   handle<cl_program> program(clCreateProgramWithSource(owner.native, 1, &characters, nullptr, &status), owner.self);
   check(status, "creating a program");
   status = clBuildProgram(program, count, ids, options.c_str(), nullptr, nullptr);
   if (status == CL_BUILD_PROGRAM_FAILURE) {
+    // PoCL fails now and then, without a word from its compiler, if another process is caching the same program.
+    if (tries > 1 && std::strstr(build_log(program, *ids).c_str(), "error") == nullptr)
+      return compile(owner, ids, count, source, options, tries - 1);
     std::string message;
     for (cl_uint i = 0; i < count; ++i) {
       append(message, "building a program for $0 with the options \"$1\" failed:\n$2\n",
