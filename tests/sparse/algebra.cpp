@@ -136,6 +136,13 @@ BOOST_AUTO_TEST_CASE(the_diagonal_is_an_expression) {
   BOOST_CHECK_THROW(downloaded(diagonal), std::invalid_argument);
 }
 
+BOOST_AUTO_TEST_CASE(vectors_as_diagonal_matrices) {
+  const auto D = sparse_diag(2 * uploaded(std::vector<double>{3, 0, -1})).to_host();
+  BOOST_TEST((D.offsets == std::vector<unsigned>{0, 1, 2, 3} && D.columns == std::vector<unsigned>{0, 1, 2}));
+  BOOST_TEST(D.values == (std::vector<double>{6, 0, -2}));
+  BOOST_TEST(sparse_diag(danube::vector<double>()).size1() == 0U);
+}
+
 BOOST_AUTO_TEST_CASE(permutations) {
   for (const auto& host : awkward_matrices<double>()) {
     const indices rows = shuffled(host.rows.size(), 1);

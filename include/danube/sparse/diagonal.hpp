@@ -1,4 +1,4 @@
-// The main diagonal of a sparse matrix as a vector expression.
+// The main diagonal of a sparse matrix as a vector expression, and a vector as a sparse diagonal matrix.
 #pragma once
 
 #include <memory>
@@ -34,6 +34,18 @@ class sparse_diagonal final : public scheduler::computation {
   scheduler::shape extent_;
 };
 
+DANUBE_COLD csr_arrays diagonal_arrays(const scheduler::tree& entries) {
+  require_undistributed("sparse_diag", entries->extent());
+  const std::size_t size = entries->extent().rows;
+  csr_arrays A = allocate_csr(entries->type(), size, size, size, context_of(*entries));
+  if (size == 0) return A;
+  assign_view(packed_view(A.offsets, element_type::u32, size + 1),
+              scheduler::indices(scheduler::shape::of_vector(size + 1), {0, 1, 0}));
+  backend::memory_copy(A.offsets, A.columns, 0, 0, 4 * size);
+  assign_view(packed_view(A.values, A.type, size), entries);
+  return A;
+}
+
 }  // namespace detail
 
 /// The main diagonal, with zeros where no entry is stored.
@@ -42,6 +54,12 @@ auto diag(const Sparse& A) {
   using T = typename Sparse::cpu_value_type;
   return detail::expression_t<T, 1, op_matrix_diag>(
       detail::sparse_diagonal::of(detail::source_of(A), element_type_of<T>()));
+}
+
+/// The square matrix with the entries of x, zeros included, on its diagonal.
+template <class X, detail::require_rank<X, 1> = 0>
+auto sparse_diag(const X& x) {
+  return detail::matrix_of<detail::element_t<X>>(detail::diagonal_arrays(x.as_tree()));
 }
 
 }  // namespace danube
