@@ -107,7 +107,7 @@ void show_counts(std::size_t side) {
     const double seconds = seconds_for([&] { solve(A, b, tag, M); }, 1);
     if (world.rank() != 0) return;
     std::printf(
-        "%-16s %4zu^3  ranks %d  iterations %4zu%s  set-up %7.3f s  solve %7.4f s  each iteration: "
+        "%-20s %4zu^3  ranks %d  iterations %4zu%s  set-up %7.3f s  solve %7.4f s  each iteration: "
         "%g all-reduces, %g all-gathers, %g exchanges, %g messages, %g bytes\n",
         name, side, world.size(), tag.iters(), tag.converged() ? "" : " (failed)", setup, seconds, sent[0], sent[1],
         sent[2], sent[3], sent[4]);
@@ -124,7 +124,7 @@ void show_counts(std::size_t side) {
   count("cg+ilu0", cg, ilu0);
   count("cg+ilu0+coarse", cg, [&] { return mpi::coarse_corrected(A, ilu0()); });
   count("cg+local amg", cg, amg);
-  count("cg+local amg+c.", cg, [&] { return mpi::coarse_corrected(A, amg()); });
+  count("cg+local amg+coarse", cg, [&] { return mpi::coarse_corrected(A, amg()); });
   count("cg+amg", cg, [&] { return amg_precond(A); });
 }
 

@@ -9,7 +9,6 @@
 #include "danube/solvers/lsqr.hpp"
 #include "danube/solvers/minres.hpp"
 #include "danube/solvers/refinement.hpp"
-#include "danube/tools/matrix_generation.hpp"
 #include "support.hpp"
 
 namespace mpi_solves {
@@ -221,14 +220,33 @@ BOOST_AUTO_TEST_CASE(coarse_levels_on_any_partition) {
   }
 }
 
+// Scaled by signs, the matrix has a near-null-space vector that is far from constant.
+BOOST_AUTO_TEST_CASE(near_null_space_vectors_reach_all_levels) {
+  auto host = diffusion<double>(40);
+  const auto signs = random_vector<double>(1600, 7);
+  for (std::size_t i = 0; i < 1600; ++i) {
+    for (auto& [j, value] : host.rows[i]) value *= signs[i] * signs[j] < 0 ? -1 : 1;
+  }
+  const auto A = distributed(host, mpi::partition::evenly(1600));
+  std::vector<std::vector<double>> modes(2);
+  for (std::size_t i = A.row_partition().first(); A.row_partition().owns(i); ++i) {
+    modes[0].push_back(signs[i] < 0 ? -1 : 1);
+    modes[1].push_back(modes[0].back() * static_cast<double>(i % 40));
+  }
+  amg_tag settings;
+  settings.set_near_null_space(modes);
+  using multigrid = amg_precond<mpi::sparse_matrix<double>>;
+  BOOST_TEST(iterations_for(host, A, cg_tag(tolerance), multigrid(A, settings, 200)) <= 20U);
+  settings.set_cycle(amg_cycle::w);
+  BOOST_TEST(raises<std::invalid_argument>("W or K cycle", [&] { multigrid(A, settings); }));
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 // Run on its own, on 8 ranks.
 BOOST_AUTO_TEST_CASE(iterations_stay_level, *boost::unit_test::disabled()) {
   const mpi::communicator world;
-  host_matrix<double> host(0, 0);
-  danube::tools::generate_fdm_laplace(host.rows, 20, 20, 32);
-  host.cols = host.rows.size();
+  const auto host = diffusion<double>(80);
   const auto counts_on = [&](const mpi::communicator& ranks) {
     const auto A = distributed(host, mpi::partition::evenly(host.cols, ranks));
     const cg_tag tag(tolerance);
