@@ -80,5 +80,6 @@ if(TARGET CLI11::CLI11)
   danube_add_test(cli.danube_tune COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/cli/danube_tune.sh $<TARGET_FILE:danube-tune>)
 endif()
 
+add_subdirectory(docs)
 add_subdirectory(mpi)
 add_subdirectory(packaging)

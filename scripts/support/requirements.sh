@@ -47,6 +47,7 @@ clblast|libclblast-dev|CLBlast|has_header clblast.h
 openblas|libopenblas-dev|OpenBLAS|has_header openblas_config.h
 vkfft|libvkfft-dev|VkFFT|has_header vkFFT.h
 oclgrind|oclgrind|Oclgrind|has_command oclgrind
+doxygen|doxygen|Doxygen|has_command doxygen
 clang|clang|Clang|has_command clang++
 clang_format|clang-format|clang-format|has_command clang-format
 clang_tidy|clang-tidy|clang-tidy|has_command clang-tidy

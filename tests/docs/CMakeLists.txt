@@ -1,0 +1,6 @@
+set(folders ${OpenCL_INCLUDE_DIRS} ${MPI_CXX_INCLUDE_DIRS})
+if(TARGET Eigen3::Eigen)
+  list(APPEND folders $<TARGET_PROPERTY:Eigen3::Eigen,INTERFACE_INCLUDE_DIRECTORIES>)
+endif()
+list(TRANSFORM folders PREPEND -I)
+danube_add_test(docs.snippets COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/snippets.sh ${CMAKE_CXX_COMPILER} ${folders})
