@@ -25,5 +25,5 @@ int main() {
   const double top = linalg::max(x);  // every rank takes part
   if (rows.ranks().rank() == 0)
     std::cout << "the solution rises to " << top << " after " << tag.iters() << " iterations\n";
-  return tag.converged() && std::abs(top - 200 * 201 / 2) < 1e-2 ? 0 : 1;
+  return tag.converged() && std::abs(top - 200 * 201 / 2.0) < 1e-2 ? 0 : 1;
 }
