@@ -65,6 +65,7 @@ grep -q 'cg, preconditioner amg' out || fail "multigrid was not chosen"
 "$alone" --size 10 --spy alone.svg --solver cg --max-iterations 1 >out 2>err
 cmp -s alone.svg spread.svg || fail "the patterns differ"
 expect 2 0 'overlap 1 and a coarse correction' --size 10 --preconditioner ilu0 --overlap 1 --coarse-correction
+expect 2 0 'status +converged' --size 20 --solver gmres
 expect 2 1 '^danube-solve-mpi: not converged: iteration limit' --size 10 --solver cg --max-iterations 2
 
 refuses_alike lopsided.mtx --solver cg
