@@ -13,7 +13,7 @@ using namespace batch_test;
 using danube::linalg::bicgstab_tag;
 using danube::linalg::cg_tag;
 using danube::linalg::jacobi_tag;
-using outcomes = std::vector<system_outcome>;
+using outcomes = std::vector<danube::linalg::solver_outcome>;
 
 /// Tridiagonal systems. Each row lists its diagonal entry first, so its columns do not ascend.
 template <class T = double>

@@ -41,7 +41,7 @@ use_as_subproject() {
 case $1 in
   install)
     build "$root" -DBUILD_TESTING=OFF -DCMAKE_DISABLE_FIND_PACKAGE_Boost=ON --no-warn-unused-cli
-    expect_nothing_built build ! -path '*/danube-*.dir/*'
+    expect_nothing_built build ! -path '*/danube-*.dir/*' ! -path '*/solve_shared.dir/*'
     "$CMAKE" --install build --prefix "$work/prefix" >/dev/null
     rm -rf "$PREFIX"
     mv prefix "$PREFIX" # the other routes use it at its new place, after this build is gone

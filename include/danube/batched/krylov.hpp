@@ -1,10 +1,10 @@
 // CG and BiCGStab on a batch of sparse systems, all solved in one launch.
 #pragma once
 
-#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <memory>
 #include <optional>
 #include <type_traits>
 #include <utility>
@@ -18,19 +18,6 @@
 #include "danube/solvers/cg.hpp"
 
 namespace danube {
-namespace batched {
-
-/// How one system's solve ended.
-struct system_outcome {
-  linalg::solver_status status = linalg::solver_status::converged;
-  std::size_t iterations = 0;
-  double error = 0;  ///< The norm of b - A x, computed afresh, over that of b.
-
-  bool converged() const { return status == linalg::solver_status::converged; }
-};
-
-}  // namespace batched
-
 namespace detail::batches {
 
 struct krylov_settings {
@@ -108,27 +95,16 @@ DANUBE_COLD backend::mem_handle launch_krylov(const csr_arrays& pattern, const b
   return outcomes;
 }
 
-/// Tells the tag of the first failure, the most iterations and the largest error.
-inline void report_worst(const std::vector<batched::system_outcome>& outcomes, const linalg::solver_tag& tag) {
-  batched::system_outcome worst;
-  for (const batched::system_outcome& each : outcomes) {
-    if (worst.converged()) worst.status = each.status;
-    if (each.iterations > worst.iterations) worst.iterations = each.iterations;
-    if (each.error > worst.error || std::isnan(each.error)) worst.error = each.error;
-  }
-  tag.report(worst.status, worst.iterations, worst.error);
-}
-
 template <class Real>
-std::vector<batched::system_outcome> iterate(const csr_arrays& pattern, const batch& values, const batch& b,
-                                             const batch& x, const krylov_settings& settings) {
+std::vector<linalg::solver_outcome> iterate(const csr_arrays& pattern, const batch& values, const batch& b,
+                                            const batch& x, const krylov_settings& settings) {
   struct kernel_outcome {
     Real error;
     cl_uint iterations, status;
   };
   for (const batch* operand : {&b, &x})
     require_members("a solve with a sparse batch", *operand, values.count, pattern.rows, pattern.context());
-  std::vector<batched::system_outcome> outcomes(b.count);
+  std::vector<linalg::solver_outcome> outcomes(b.count, {linalg::solver_status::converged, 0, 0});
   if (!b.entries.extent.empty()) {
     std::vector<kernel_outcome> read(b.count);
     backend::memory_read(launch_krylov(pattern, values.apart_from(x), b.apart_from(x), x, settings, sizeof read[0]), 0,
@@ -136,11 +112,12 @@ std::vector<batched::system_outcome> iterate(const csr_arrays& pattern, const ba
     for (std::size_t i = 0; i < b.count; ++i)
       outcomes[i] = {static_cast<linalg::solver_status>(read[i].status), read[i].iterations, read[i].error};
   }
-  report_worst(outcomes, settings.tag);
+  const auto kept = std::make_shared<const std::vector<linalg::solver_outcome>>(outcomes);
+  settings.tag.report({kept, kept->data()}, kept->size());
   return outcomes;
 }
 
-DANUBE_COLD void require_convergence(const std::vector<batched::system_outcome>& outcomes) {
+DANUBE_COLD void require_convergence(const std::vector<linalg::solver_outcome>& outcomes) {
   std::vector<std::size_t> failed;
   for (std::size_t i = 0; i < outcomes.size(); ++i) {
     if (!outcomes[i].converged()) failed.push_back(i);
@@ -159,9 +136,9 @@ namespace batched {
 /// Improves the guesses in x, and returns each system's outcome. A system that fails gets its best iterate, or zeros if
 /// its input is not finite. The tag is a `cg_tag` or a `bicgstab_tag`; M is `jacobi_tag()` if there is one.
 template <class T, class Tag, class Preconditioner = linalg::no_precond>
-[[nodiscard]] std::vector<system_outcome> best_effort(const sparse_batch<T>& A, const vector_batch<T>& b,
-                                                      vector_batch<T>& x, const Tag& tag,
-                                                      const Preconditioner& M = {}) {
+[[nodiscard]] std::vector<linalg::solver_outcome> best_effort(const sparse_batch<T>& A, const vector_batch<T>& b,
+                                                              vector_batch<T>& x, const Tag& tag,
+                                                              const Preconditioner& M = {}) {
   namespace batches = danube::detail::batches;
   static_assert(std::is_same_v<Tag, linalg::cg_tag> || std::is_same_v<Tag, linalg::bicgstab_tag>,
                 "a sparse batch is solved with a cg_tag or a bicgstab_tag");

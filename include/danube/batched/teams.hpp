@@ -70,15 +70,11 @@ static ulong bits_of(T a) { return max(BITS_OF(real_part(a)), BITS_OF(imaginary_
 #define ADDED(a, b) ((a) + (b))
 
 #if NVIDIA_SHAPE
-static uint exchanged(uint word, int distance) {
-  asm volatile("shfl.sync.bfly.b32 %0, %0, %1, 31, -1;" : "+r"(word) : "r"(distance));
-  return word;
-}
 static uint warp_max(uint own) {
 #if WARP == 32 && CAPABILITY >= 80
   asm volatile("redux.sync.max.u32 %0, %0, -1;" : "+r"(own));
 #else
-  UNROLL for (int distance = WARP / 2; distance > 0; distance /= 2) own = max(own, exchanged(own, distance));
+  UNROLL for (int distance = WARP / 2; distance > 0; distance /= 2) own = max(own, exchanged_word(own, distance));
 #endif
   return own;
 }
@@ -99,9 +95,9 @@ INLINE void team_sums(REAL* own, int count, local REAL* room) {
   UNROLL for (int distance = WARP / 2; distance > 0; distance /= 2) EACH_VALUE(count) {
 #if IS_DOUBLE
     const ulong bits = as_ulong(own[v]);
-    own[v] += as_double(upsample(exchanged(bits >> 32, distance), exchanged(bits, distance)));
+    own[v] += as_double(upsample(exchanged_word(bits >> 32, distance), exchanged_word(bits, distance)));
 #else
-    own[v] += as_float(exchanged(as_uint(own[v]), distance));
+    own[v] += as_float(exchanged_word(as_uint(own[v]), distance));
 #endif
   }
 #endif

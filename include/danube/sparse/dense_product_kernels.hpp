@@ -174,8 +174,13 @@ struct dense_product_shape {
     }
     const std::size_t fitting = is_integer(B.type) || is_complex(B.type) ? 1 : 16 / size_of(B.type);
     if (cols >= 4 * fitting && has_packs(B, fitting) && has_packs(C, fitting)) pack = fitting;
-    wide = cols < 8 * pack ? 1 : cols < 16 * pack || pack * size_of(B.type) == 16 ? 2 : 4;
-    const std::size_t team = divide_up(cols / pack, wide);
+    const std::size_t packs = cols / pack;
+    if (pack * size_of(B.type) == 16) {
+      wide = packs < (rows > 1 ? 8 : 16) ? 1 : 2;
+    } else {
+      wide = packs < 8 ? 1 : packs < 16 ? 2 : 4;
+    }
+    const std::size_t team = divide_up(packs, wide);
     shift = covering_shift(rows > 1 && team < 4 ? 4 : team, device.group_size < 32 ? device.group_size : 32);
   }
 
