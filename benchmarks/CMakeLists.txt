@@ -26,6 +26,8 @@ add_subdirectory(mpi)
 find_package(Eigen3 3.4 CONFIG QUIET)
 if(TARGET Eigen3::Eigen)
   danube_add_executable(bench_iteration_counts counts/iteration_counts.cpp LINK danube::danube Eigen3::Eigen)
+  # It counts and does not time.
+  target_compile_options(bench_iteration_counts PRIVATE -O1)
 endif()
 
 if(NOT TARGET CLI11::CLI11)

@@ -67,7 +67,7 @@ class cuda_array {
   }
 
  private:
-  std::size_t bytes() const { return size_ * sizeof(T); }
+  std::size_t bytes() const { return size_ * sizeof(T); }  // NOLINT(bugprone-sizeof-expression): T may be a pointer
 
   std::size_t size_;
   std::shared_ptr<void> memory_;

@@ -145,9 +145,9 @@ bool dense_products() {
 
 bool sparse_products() {
   bool right = true;
-  for (sparse A : {laplacian(12), irregular(150, 1, [](unsigned i) { return 4 + i % 5; }),
-                   irregular(150, 3, [](unsigned i) { return 2 + i % 3; }),
-                   irregular(300, 1, [](unsigned i) { return i == 9 ? 290U : 2U; })}) {
+  for (const sparse& A : {laplacian(12), irregular(150, 1, [](unsigned i) { return 4 + i % 5; }),
+                          irregular(150, 3, [](unsigned i) { return 2 + i % 3; }),
+                          irregular(300, 1, [](unsigned i) { return i == 9 ? 290U : 2U; })}) {
     right = right && multiplies(A, A);
     A.pack();
     const dense B = sample(A.size2(), 16);

@@ -75,7 +75,7 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(each_column_fares_as_it_would_alone, Tag, methods)
   const auto A = uploaded(host);
   auto B = random_columns<double>(size, 3);
   B[1].assign(size, 1);
-  const Tag tag(1e-9, 5000), alone = tag;
+  const Tag tag(1e-9, 5000), alone(1e-9, 5000);
   check_solved(host, solve(A, side_by_side(B), tag), B, tag);
   for (std::size_t j = 0; j < B.size(); ++j) {
     solve(A, uploaded(B[j]), alone);
