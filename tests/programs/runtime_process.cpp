@@ -71,6 +71,7 @@ void computing_at_exit() {
   require(computes(), "computing in main");
   leave_work_pending();
   at_exit.action = [] {
+    if (throws<ocl::device_not_available>("Intel's CPU runtime", [] { computes(); })) return;
     require(computes(), "computing at exit");
     leave_work_pending();
     require(throws<ocl::compiler_not_available>("exit",

@@ -88,6 +88,7 @@ class compiled_kernel {
     }
     if (groups == 0) return;
     detail::queue_state& queue = device_.queue();
+    if (ocl::detail::exiting.load(std::memory_order_relaxed)) ocl::detail::require_kernels_at_exit(queue);
     const ocl::detail::observed told({ocl::activity::kernel, queue.raw(), 0, purpose_, &name_, &source_});
     const bool first =
         on_host ? submit_on_host(queue, groups, group_size, arguments) : submit(queue, groups, group_size, arguments);

@@ -25,8 +25,11 @@ inline constexpr const char* common_prelude = R"cl(
 #define SYNC
 #ifdef __clang__
 #define INDEPENDENT _Pragma("clang loop vectorize(assume_safety) unroll(disable)")
+// Intel's compiler would otherwise reorder the terms of a sum.
+#define IN_ORDER _Pragma("clang loop vectorize(disable)")
 #else
 #define INDEPENDENT
+#define IN_ORDER
 #endif
 #define FOR_EACH_TILE(i, count) \
   for (long i = (count) * GROUP_ID / GROUPS, i##_end = (count) * (GROUP_ID + 1) / GROUPS; i < i##_end; ++i)

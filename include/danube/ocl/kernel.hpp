@@ -128,6 +128,7 @@ class kernel {
       }
       on_host |= operand.host != nullptr;
     });
+    detail::require_kernels_at_exit(queue);
     const detail::observed told({activity::kernel, queue.raw(), 0, name_});
     if (on_host) {
       detail::host_operands operands(*owner_, queue);

@@ -18,7 +18,7 @@ inline constexpr const char* csr_loop_source = R"cl(
 #if CPU_SHAPE
   ANY_LANE {
     T total = 0;
-    for (long k = offsets[I], end = offsets[I + 1]; k < end; ++k) total += MULTIPLY(values[k], X(columns[k]));
+    IN_ORDER for (long k = offsets[I], end = offsets[I + 1]; k < end; ++k) total += MULTIPLY(values[k], X(columns[k]));
     sum[lane] = total;
   }
 #else
