@@ -256,7 +256,7 @@ bool transforms() {
 
 bool batches() {
   std::vector<float> host = entries(9 * 25);
-  for (std::size_t k = 0; k < host.size(); ++k) host[k] += k % 25 % 6 == 0 ? 6 : 0;
+  for (std::size_t k = 0; k < host.size(); ++k) host[k] += k % 25 % 6 == 0 ? 6.0F : 0.0F;
   const batched::matrix_batch<float> A(host, 9, 5, 5), S = prod(A, trans(A));
   const batched::vector_batch<float> b(entries(9 * 5), 9, 5);
   std::vector<float> values;

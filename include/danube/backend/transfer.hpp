@@ -161,14 +161,26 @@ DANUBE_COLD void memory_fill_zero(const mem_handle& memory, std::size_t offset, 
     std::memset(record->host + offset, 0, bytes);
     return;
   }
+  // NVIDIA's driver counts the offset and the size in patterns, in 31 bits. A range beyond that takes the longest
+  // pattern, and its ends are written.
+  static constexpr char zeros[128] = {};
+  std::size_t pattern = (offset | bytes) % 4 == 0 ? 4 : 1;
+  if ((offset + bytes) / pattern > INT32_MAX) {
+    pattern = sizeof zeros;
+    const std::size_t gap = (pattern - offset % pattern) % pattern, head = gap < bytes ? gap : bytes;
+    const std::size_t tail = (bytes - head) % pattern;
+    memory_write(memory, offset, head, zeros);
+    memory_write(memory, offset + bytes - tail, tail, zeros);
+    offset += head;
+    bytes -= head + tail;
+    if (bytes == 0) return;
+  }
   detail::queue_state& queue = record->owner->current_queue();
   const ocl::detail::observed told({ocl::activity::clear, queue.raw(), bytes});
-  const cl_uint zero = 0;
-  const std::size_t pattern = (offset | bytes) % sizeof zero == 0 ? sizeof zero : 1;
-  // In pieces, since drivers count the repetitions of a pattern in 32 bits.
+  // In pieces, since other drivers count the bytes in 32 bits.
   constexpr std::size_t piece = std::size_t{1} << 30;
   for (std::size_t done = 0; done < bytes; done += piece) {
-    ocl::check(clEnqueueFillBuffer(queue.raw(), detail::submission(*record->owner, queue).use(*record), &zero, pattern,
+    ocl::check(clEnqueueFillBuffer(queue.raw(), detail::submission(*record->owner, queue).use(*record), zeros, pattern,
                                    offset + done, bytes - done < piece ? bytes - done : piece, 0, nullptr, nullptr),
                "clearing a buffer");
   }

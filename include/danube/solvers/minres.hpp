@@ -51,7 +51,7 @@ class minres_method : public krylov_method<T> {
   }
 
   steps& steps_of(std::size_t iteration, half which) override {
-    return (which == half::first ? lanczos_ : update_)[iteration % 2];
+    return which == half::first ? lanczos_[iteration % 2] : update_[iteration % 2];
   }
 
   typename base::correction_type correction(std::size_t /*iterations*/) override {
