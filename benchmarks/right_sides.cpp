@@ -69,9 +69,10 @@ void print_row(const std::string& method, const std::string& problem, std::size_
 int main(int argc, char** argv) try {
   std::vector<std::string> words(argv + 1, argv + argc);
   if (words.empty()) {
-    words = {"cg",        "mesh3_64",  "16", "cg",      "mesh3_64", "4",  "cg",       "mesh3_64",  "27",
-             "cg+jacobi", "tet1_60",   "16", "cg",      "diff7_22", "16", "cg",       "diff7_100", "16",
-             "cg+amg",    "diff7_100", "16", "gmres30", "conv7_50", "16", "bicgstab", "conv7_50",  "16"};
+    words = {"cg",        "mesh3_64",  "16",      "cg",        "mesh3_64", "4",        "cg",       "mesh3_64",
+             "27",        "cg+jacobi", "tet1_60", "16",        "cg",       "diff7_22", "16",       "cg",
+             "diff7_100", "16",        "cg+amg",  "diff7_100", "16",       "gmres30",  "conv7_50", "16",
+             "gmres30",   "mesh3_32",  "16",      "bicgstab",  "conv7_50", "16"};
   }
   if (words.size() % 3 != 0) throw std::invalid_argument("each row needs a method, a problem and its columns");
   std::printf(
