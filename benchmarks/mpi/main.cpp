@@ -153,8 +153,9 @@ class self_coupled : public mpi::detail::distributed_matrix<double> {
     copy(rows, listed);
     const mpi::partition& own = row_partition();
     const matrix_pattern pattern{own, own, local_numbering(own), {own, ghosts, {}}, listed.as_view()};
-    parts_ = std::make_shared<matrix_parts>(std::make_shared<matrix_pattern>(pattern), A.local().shared_storage(),
-                                            uploaded(boundary, {}).shared_storage(), context());
+    parts_ = danube::detail::make_counted<matrix_parts>(std::make_shared<matrix_pattern>(pattern),
+                                                        A.local().shared_storage(),
+                                                        uploaded(boundary, {}).shared_storage(), context());
     parts_->pack();
   }
 
@@ -162,13 +163,13 @@ class self_coupled : public mpi::detail::distributed_matrix<double> {
   auto as_map() const { return danube::detail::linear_map<double>::of_parts(parts_); }
 
  private:
-  std::shared_ptr<const mpi::detail::matrix_parts> parts_;
+  danube::detail::counted_ptr<const mpi::detail::matrix_parts> parts_;
 };
 
 // The cycle of several ranks, which `amg_precond` does not use on one.
 struct distributed_cycle : mpi::detail::distributed_preconditioner<double> {
   explicit distributed_cycle(const spread_matrix& A) {
-    use(std::make_shared<mpi::detail::cycle<double>>(A, amg_tag(), mpi::most_replicated_rows, nullptr), A);
+    use(danube::detail::make_counted<mpi::detail::cycle<double>>(A, amg_tag(), mpi::most_replicated_rows, nullptr), A);
   }
 };
 

@@ -178,10 +178,10 @@ class mem_handle {
   }
 
   /// How an ocl::kernel takes the buffer.
-  ocl::detail::shared<ocl::detail::buffer> kernel_argument() const {
+  ocl::detail::counted_ptr<ocl::detail::buffer> kernel_argument() const {
     if (empty()) return {};
     record_->exposed.store(true);
-    return ocl::detail::shared<ocl::detail::buffer>(record_.get());
+    return ocl::detail::counted_ptr<ocl::detail::buffer>(record_.get());
   }
 
  private:
@@ -193,7 +193,7 @@ class mem_handle {
            mine.origin < theirs.origin + theirs.bytes && theirs.origin < mine.origin + mine.bytes;
   }
 
-  ocl::detail::shared<detail::buffer_record> record_;
+  ocl::detail::counted_ptr<detail::buffer_record> record_;
 };
 
 }  // namespace danube::backend

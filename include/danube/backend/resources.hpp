@@ -67,7 +67,7 @@ class buffer_record final : public ocl::detail::buffer {
   ocl::handle<cl_mem> lent;
   std::atomic<void (*)(buffer_record&)> follow_lent{nullptr};
 
-  ocl::detail::shared<buffer_record> relabelled;  // the record that switch_active_handle_id has set aside
+  ocl::detail::counted_ptr<buffer_record> relabelled;  // the record that switch_active_handle_id has set aside
 
   /// Takes the buffer out of the pool's count.
   DANUBE_COLD void leave_pool() noexcept {

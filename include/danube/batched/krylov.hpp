@@ -4,7 +4,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
-#include <memory>
 #include <optional>
 #include <type_traits>
 #include <utility>
@@ -112,8 +111,7 @@ std::vector<linalg::solver_outcome> iterate(const csr_arrays& pattern, const bat
     for (std::size_t i = 0; i < b.count; ++i)
       outcomes[i] = {static_cast<linalg::solver_status>(read[i].status), read[i].iterations, read[i].error};
   }
-  const auto kept = std::make_shared<const std::vector<linalg::solver_outcome>>(outcomes);
-  settings.tag.report({kept, kept->data()}, kept->size());
+  settings.tag.report(outcomes.data(), outcomes.size());
   return outcomes;
 }
 

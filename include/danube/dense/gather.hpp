@@ -3,7 +3,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <memory>
 #include <stdexcept>
 #include <type_traits>
 
@@ -20,7 +19,7 @@ class checked_indices : public scheduler::computation {
 
   static scheduler::tree of(const scheduler::tree& indices, std::size_t bound) {
     return branch(scheduler::op::computed, bound > UINT32_MAX ? element_type::u64 : element_type::u32,
-                  indices->extent(), indices, {}, {}, scheduler::make_attachment<checked_indices>(bound));
+                  indices->extent(), indices, {}, {}, make_counted<checked_indices>(bound));
   }
 
   bool takes_expressions() const override { return true; }

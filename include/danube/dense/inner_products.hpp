@@ -3,7 +3,6 @@
 
 #include <cstddef>
 #include <initializer_list>
-#include <memory>
 #include <stdexcept>
 #include <utility>
 #include <vector>
@@ -88,7 +87,7 @@ auto inner_prod(const X& x, const vector_tuple<T>& ys) {
   }
   return expression_t<T, 1, op_inner_prod>(branch(scheduler::op::computed, first->type(),
                                                   scheduler::shape::of_vector(ys.size()), first, {}, {},
-                                                  scheduler::make_attachment<inner_products>(ys.members())));
+                                                  danube::detail::make_counted<inner_products>(ys.members())));
 }
 
 }  // namespace linalg

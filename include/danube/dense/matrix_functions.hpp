@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstddef>
-#include <memory>
 #include <stdexcept>
 #include <type_traits>
 
@@ -57,7 +56,7 @@ class diagonal_matrix : public scheduler::computation {
 DANUBE_OUTLINE scheduler::tree with_diagonal(const scheduler::tree& x, std::ptrdiff_t k) {
   const std::size_t size = x->extent().rows + magnitude(k);
   return branch(scheduler::op::computed, x->type(), scheduler::shape::of_matrix(size, size), x, {}, {},
-                scheduler::make_attachment<diagonal_matrix>(k));
+                make_counted<diagonal_matrix>(k));
 }
 
 DANUBE_OUTLINE scheduler::tree dense_product(const scheduler::tree& matrix, const scheduler::tree& x,

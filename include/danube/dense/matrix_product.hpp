@@ -44,7 +44,7 @@ class dense_matrix_product final : public scheduler::computation {
 DANUBE_OUTLINE scheduler::tree dense_matrix_product_of(scheduler::tree A, scheduler::tree B, element_type type) {
   if (A->extent().cols != B->extent().rows) fail_shapes("prod", A->extent(), B->extent());
   const auto extent = scheduler::shape::of_matrix(A->extent().rows, B->extent().cols);
-  static const auto* const product = new auto(scheduler::make_attachment<dense_matrix_product>());
+  static const auto* const product = new auto(make_counted<dense_matrix_product>());
   return branch(scheduler::op::computed, type, extent, cast(type, std::move(A)), cast(type, std::move(B)), {},
                 *product);
 }

@@ -6,7 +6,6 @@
 #pragma once
 
 #include <cstddef>
-#include <memory>
 
 #include "danube/dense/vector.hpp"
 #include "danube/scheduler/row_loop.hpp"
@@ -150,14 +149,14 @@ class orthogonal_basis {
   expression_t<T, 1, op_prod> combination(const vector_base<T>& coefficients) const {
     const auto start = static_cast<cl_long>(start_), pitch = static_cast<cl_long>(pitch_for(size_));
     const auto count = static_cast<cl_int>(coefficients.size());
-    const auto loop = scheduler::make_attachment<scheduler::row_loop>("basis");
+    const auto loop = make_counted<scheduler::row_loop>("basis");
     loop->set_source(combination_source);
     loop->add_buffer(type, "basis", memory_);
     loop->add_number("long", "start", &start, sizeof start);
     loop->add_number("long", "pitch", &pitch, sizeof pitch);
     loop->add_number("int", "count", &count, sizeof count);
     return expression_t<T, 1, op_prod>(branch(scheduler::op::sparse_product, type, extent(), coefficients.as_tree(), {},
-                                              {}, scheduler::make_attachment<fixed_loop>(loop), &memory_.context()));
+                                              {}, make_counted<fixed_loop>(loop), &memory_.context()));
   }
 
   /// Sets the coefficients whose combination is the part of w in the span of as many vectors. Since the last time with
@@ -194,12 +193,10 @@ class orthogonal_basis {
   static std::size_t pitch_for(std::size_t size) { return (device_specific::divide_up(size, 32) | 1U) * 32; }
 
   struct fixed_loop : scheduler::sparse_operand {
-    explicit fixed_loop(std::shared_ptr<const scheduler::row_loop> fixed) : loop(std::move(fixed)) {}
-    std::shared_ptr<const scheduler::row_loop> loop_for(const scheduler::node& /*product*/) const override {
-      return loop;
-    }
+    explicit fixed_loop(counted_ptr<const scheduler::row_loop> fixed) : loop(std::move(fixed)) {}
+    counted_ptr<const scheduler::row_loop> loop_for(const scheduler::node& /*product*/) const override { return loop; }
     bool reads(const backend::mem_handle& memory) const override { return loop->reads(memory); }
-    std::shared_ptr<const scheduler::row_loop> loop;
+    counted_ptr<const scheduler::row_loop> loop;
   };
 
   backend::mem_handle memory_, work_, partials_;

@@ -114,7 +114,7 @@ class planner {
   DANUBE_TRIVIAL tree stored(const tree& value) { return value->code == op::view ? value : copied(value); }
 
   DANUBE_OUTLINE static tree rebuilt(const node& at, op code, tree (&children)[3],
-                                     std::shared_ptr<const scheduler::attachment> attached) {
+                                     detail::counted_ptr<const scheduler::attachment> attached) {
     return branch(code, at.type(), at.extent(), std::move(children[0]), std::move(children[1]), std::move(children[2]),
                   std::move(attached));
   }
@@ -128,7 +128,7 @@ class planner {
     for (int i = 0; i < 3 && at.children[i]; ++i)
       children[i] = lower(at.children[i], in_loop || reduces || at.rank() > 0);
 
-    std::shared_ptr<const scheduler::attachment> attached = at.attached;
+    detail::counted_ptr<const scheduler::attachment> attached = at.attached;
     if (at.code == op::reindex) {
       return leaf(stored(children[0])->value.mapped(static_cast<const scheduler::stored_map&>(*attached).map));
     }

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstddef>
-#include <memory>
 #include <string>
 #include <string_view>
 
@@ -33,7 +32,7 @@ struct recording {
   /// Whatever holds the launches' buffers, besides the statements.
   detail::sequence<scheduler::tree> operands;
   /// If set, a `repeatable` that takes the place of the launches.
-  std::shared_ptr<const scheduler::attachment> substitute;
+  detail::counted_ptr<const scheduler::attachment> substitute;
   /// False once something has run that is not among the launches.
   bool is_complete = true;
   /// If set, nothing runs: launches are only noted, and the kernels that they lack are added to the batch.

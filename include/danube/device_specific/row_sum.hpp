@@ -1,7 +1,6 @@
 // The sums of the rows of any matrix expression, and so dense matrix-vector products.
 #pragma once
 
-#include <memory>
 #include <string>
 
 #include "danube/device_specific/planner.hpp"
@@ -179,7 +178,7 @@ DANUBE_OUTLINE scheduler::tree row_sums(scheduler::tree matrix) {
   const element_type type = matrix->type();
   const auto extent = scheduler::shape::of_vector(matrix->extent().rows);
   return branch(scheduler::op::computed, type, extent, std::move(matrix), {}, {},
-                scheduler::make_attachment<row_sum_kernels>());
+                detail::make_counted<row_sum_kernels>());
 }
 
 }  // namespace danube::device_specific

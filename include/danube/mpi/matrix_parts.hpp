@@ -26,8 +26,8 @@ struct matrix_pattern {
   view boundary_rows;
 };
 
-class matrix_parts final : public distributed_storage, public std::enable_shared_from_this<matrix_parts> {
-  using storage = std::shared_ptr<const csr_storage>;
+class matrix_parts final : public distributed_storage {
+  using storage = counted_ptr<const csr_storage>;
 
  public:
   DANUBE_COLD matrix_parts(std::shared_ptr<const matrix_pattern> pattern, storage interior, storage boundary,
@@ -49,20 +49,20 @@ class matrix_parts final : public distributed_storage, public std::enable_shared
 
   tree times(const tree& x) const override {
     require_same_shape("prod", columns_, x->extent());
-    return branch(op::computed, x->type(), rows_, x, {}, {}, {shared_from_this(), &product_}, &context_);
+    return branch(op::computed, x->type(), rows_, x, {}, {}, make_counted<product>(*this), &context_);
   }
 
-  std::shared_ptr<const attachment> converted(conversion convert, double factor) const override {
-    return std::make_shared<matrix_parts>(pattern_, convert(*interior_, factor), convert(*boundary_, factor), context_);
+  counted_ptr<const attachment> converted(conversion convert, double factor) const override {
+    return make_counted<matrix_parts>(pattern_, convert(*interior_, factor), convert(*boundary_, factor), context_);
   }
 
  private:
   struct product final : distributed_operation {
-    explicit product(const matrix_parts& matrix) : parts(matrix) {}
+    explicit product(const matrix_parts& matrix) : parts(&matrix) {}
     tree lower(schedule& plan, const node& operation, const view* target) const override {
-      return parts.lower(plan, operation, target);
+      return parts->lower(plan, operation, target);
     }
-    const matrix_parts& parts;
+    counted_ptr<const matrix_parts> parts;
   };
 
   tree local_product(const storage& part, const tree& x) const {
@@ -76,7 +76,7 @@ class matrix_parts final : public distributed_storage, public std::enable_shared
     local_work &interior = plan.new_list(), &boundary = plan.new_list();
     interior.add({leaf(y), local_product(interior_, leaf(x))});
     boundary.add({leaf(sums_), local_product(boundary_, leaf(halo_.ghosts()))});
-    plan.then([self = shared_from_this(), &interior, &boundary, y] {
+    plan.then([self = counted_ptr<const matrix_parts>(this), &interior, &boundary, y] {
       self->halo_.exchange(interior);
       boundary.run();
       self->add_sums(y);
@@ -99,7 +99,6 @@ class matrix_parts final : public distributed_storage, public std::enable_shared
   shape rows_ = pattern_->rows.shape(), columns_ = pattern_->columns.shape();
   halo halo_;
   view sums_;
-  product product_{*this};
 };
 
 }  // namespace danube::mpi::detail

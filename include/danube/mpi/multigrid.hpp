@@ -28,7 +28,7 @@ class coarse_corrected : public detail::distributed_preconditioner<T> {
     A.together([&] {
       detail::cycle<T>::check_settings(A, tag, replicated_rows);
       const detail::any_preconditioner<T> smoother(std::make_shared<const Preconditioner>(M));
-      this->use(std::make_shared<detail::cycle<T>>(A, tag, replicated_rows, &smoother), A);
+      this->use(detail::make_counted<detail::cycle<T>>(A, tag, replicated_rows, &smoother), A);
     });
   }
 };
@@ -56,11 +56,11 @@ class amg_precond<mpi::sparse_matrix<T>> : public mpi::detail::distributed_preco
       levels = local.levels();
       return local;
     };
-    const auto make = [&]() -> std::shared_ptr<const mpi::detail::distributed_operation> {
+    const auto make = [&]() -> danube::detail::counted_ptr<const mpi::detail::distributed_operation> {
       mpi::detail::cycle<T>::check_settings(A, tag_, replicated_rows_);
       if (A.ranks().size() == 1)
-        return std::make_shared<mpi::detail::schwarz_operation<T>>(A, make_local, mpi::schwarz_tag());
-      const auto cycle = std::make_shared<mpi::detail::cycle<T>>(A, tag_, replicated_rows_, nullptr);
+        return danube::detail::make_counted<mpi::detail::schwarz_operation<T>>(A, make_local, mpi::schwarz_tag());
+      const auto cycle = danube::detail::make_counted<mpi::detail::cycle<T>>(A, tag_, replicated_rows_, nullptr);
       levels = cycle->levels();
       distributed = cycle->distributed_levels();
       return cycle;

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <functional>
-#include <memory>
 #include <stdexcept>
 #include <utility>
 
@@ -68,7 +67,7 @@ class matrix_free : public detail::distributed_matrix<T> {
   using function = std::function<void(const vector<T>& x, vector<T>& y)>;
 
   matrix_free(const partition& rows, function apply)
-      : detail::distributed_matrix<T>(rows, rows), call_(std::make_shared<call>(std::move(apply))) {}
+      : detail::distributed_matrix<T>(rows, rows), call_(detail::make_counted<call>(std::move(apply))) {}
 
   // For the library
 
@@ -91,7 +90,7 @@ class matrix_free : public detail::distributed_matrix<T> {
     function apply;
   };
 
-  std::shared_ptr<const call> call_;
+  detail::counted_ptr<const call> call_;
 };
 
 }  // namespace danube::mpi

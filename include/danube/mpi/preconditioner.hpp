@@ -43,14 +43,14 @@ class distributed_preconditioner {
   void apply(vector_base<T>& v) const { v = applied_to(v); }
 
  protected:
-  void use(std::shared_ptr<const distributed_operation> inverse, const sparse_matrix<T>& A) {
+  void use(counted_ptr<const distributed_operation> inverse, const sparse_matrix<T>& A) {
     inverse_ = std::move(inverse);
     extent_ = A.row_shape();
     home_ = &backend::detail::permanent(A.context());
   }
 
  private:
-  std::shared_ptr<const distributed_operation> inverse_;
+  counted_ptr<const distributed_operation> inverse_;
   shape extent_;
   const context* home_ = nullptr;
 };

@@ -53,7 +53,7 @@ class schedule {
       return device_specific::execute(open_.begin(), open_.size(), guard_.get(), notes_);
     }
     close_list();
-    const auto work = scheduler::make_attachment<scheduled_work>(team_, std::move(actions_), std::move(lists_));
+    const auto work = make_counted<scheduled_work>(team_, std::move(actions_), std::move(lists_));
     if (notes_ != nullptr) notes_->substitute = work;
     notes_ != nullptr && notes_->rehearsal != nullptr ? work->rehearse(*notes_->rehearsal) : work->run();
   }

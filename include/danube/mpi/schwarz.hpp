@@ -108,7 +108,7 @@ class schwarz_precond : public detail::distributed_preconditioner<T> {
   /// not call it.
   template <class Make>
   schwarz_precond(const sparse_matrix<T>& A, const Make& make, const schwarz_tag& tag = {}) {
-    A.together([&] { this->use(std::make_shared<detail::schwarz_operation<T>>(A, make, tag), A); });
+    A.together([&] { this->use(detail::make_counted<detail::schwarz_operation<T>>(A, make, tag), A); });
   }
 };
 

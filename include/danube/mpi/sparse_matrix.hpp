@@ -141,7 +141,7 @@ class sparse_matrix : public detail::distributed_matrix<T> {
   struct contents {
     danube::context context;
     compressed_matrix<T> interior;
-    std::shared_ptr<const detail::matrix_parts> parts{};
+    detail::counted_ptr<const detail::matrix_parts> parts{};
     global_index entries = 0;
     std::unique_ptr<const sparse_matrix> transpose{};
   };
@@ -159,7 +159,7 @@ class sparse_matrix : public detail::distributed_matrix<T> {
     const auto pattern = std::make_shared<detail::matrix_pattern>(
         detail::matrix_pattern{rows, columns, numbers, {columns, numbers.ghosts(), ctx}, listed});
     held_->parts =
-        std::make_shared<detail::matrix_parts>(pattern, local().shared_storage(), boundary.shared_storage(), ctx);
+        detail::make_counted<detail::matrix_parts>(pattern, local().shared_storage(), boundary.shared_storage(), ctx);
     held_->entries = this->ranks().template sum<global_index>(local().nnz() + boundary.nnz());
   }
 

@@ -8,10 +8,10 @@
 namespace danube::ocl::detail {
 
 struct kernel_value {
-  std::size_t size = 0;   // a work size, or a length of local memory
-  std::string bytes;      // what clSetKernelArg gets, unless `memory` is set
-  shared<buffer> memory;  // of a scalar, vector or matrix
-  handle<cl_mem> raw;     // keeps the cl_mem in `bytes` alive
+  std::size_t size = 0;        // a work size, or a length of local memory
+  std::string bytes;           // what clSetKernelArg gets, unless `memory` is set
+  counted_ptr<buffer> memory;  // of a scalar, vector or matrix
+  handle<cl_mem> raw;          // keeps the cl_mem in `bytes` alive
 };
 
 /// Numbered slots that several threads may fill at once. Each thread sees the newest values, except that what it has

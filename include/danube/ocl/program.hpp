@@ -61,7 +61,7 @@ class program {
     return kernels_->first->value;
   }
 
-  detail::shared<kernel_table> kernels_;
+  detail::counted_ptr<kernel_table> kernels_;
   ocl::handle<cl_program> handle_;
   std::string name_;
 };

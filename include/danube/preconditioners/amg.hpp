@@ -3,7 +3,6 @@
 
 #include <cstddef>
 #include <iosfwd>
-#include <memory>
 #include <string>
 #include <type_traits>
 #include <utility>
@@ -39,7 +38,7 @@ class amg_precond
   /// nothing has changed.
   void update(const Matrix& A) {
     const danube::detail::csr_arrays arrays = danube::detail::csr_of(A);
-    method_ = std::make_shared<const method>(arrays, tag_, method_.get());
+    method_ = danube::detail::make_counted<const method>(arrays, tag_, method_.get());
     this->use(method_, arrays);
   }
 
@@ -65,7 +64,7 @@ class amg_precond
 
  private:
   amg_tag tag_;
-  std::shared_ptr<const method> method_;
+  danube::detail::counted_ptr<const method> method_;
 };
 
 }  // namespace danube::linalg

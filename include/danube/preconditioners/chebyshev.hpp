@@ -4,7 +4,6 @@
 
 #include <cmath>
 #include <cstddef>
-#include <memory>
 #include <stdexcept>
 
 #include "danube/preconditioners/row_scaling.hpp"
@@ -82,7 +81,7 @@ class chebyshev_precond
   /// Takes a new matrix.
   void update(const Matrix& A) {
     const danube::detail::csr_arrays arrays = danube::detail::csr_of(A);
-    this->use(std::make_shared<danube::detail::chebyshev_polynomial<T>>(arrays, tag_), arrays);
+    this->use(danube::detail::make_counted<danube::detail::chebyshev_polynomial<T>>(arrays, tag_), arrays);
   }
 
  private:

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstddef>
-#include <memory>
 #include <utility>
 #include <vector>
 
@@ -47,7 +46,7 @@ scheduler::view uploaded_view(const std::vector<T>& host, const context& ctx) {
 template <class T>
 class rearranged_inverse final : public scheduler::computation {
  public:
-  rearranged_inverse(std::shared_ptr<const scheduler::computation> inner, const rearrangement<T>& layout,
+  rearranged_inverse(counted_ptr<const scheduler::computation> inner, const rearrangement<T>& layout,
                      const std::vector<unsigned>& exchanged, const context& ctx)
       : inner_(std::move(inner)) {
     std::vector<unsigned> position(exchanged.size());
@@ -76,7 +75,7 @@ class rearranged_inverse final : public scheduler::computation {
     }
   };
 
-  std::shared_ptr<const scheduler::computation> inner_;
+  counted_ptr<const scheduler::computation> inner_;
   scaled_gather in_, out_;
 };
 
@@ -127,10 +126,9 @@ class threshold_preconditioner : public computed_preconditioner<T> {
     };
     ldu_factors factors{triangle(true), {}, triangle(false)};
     factors.pivots = uploaded_view(pivots, A.context()).memory;
-    std::shared_ptr<const scheduler::computation> inverse =
-        scheduler::make_attachment<triangular_factors<T>>(factors, tag_.jacobi_steps(), analysis_);
-    if (is_rearranged())
-      inverse = scheduler::make_attachment<rearranged_inverse<T>>(inverse, layout_, lu_.column_at, A.context());
+    counted_ptr<const scheduler::computation> inverse =
+        make_counted<triangular_factors<T>>(factors, tag_.jacobi_steps(), analysis_);
+    if (is_rearranged()) inverse = make_counted<rearranged_inverse<T>>(inverse, layout_, lu_.column_at, A.context());
     this->use(inverse, A);
   }
 

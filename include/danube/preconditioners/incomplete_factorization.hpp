@@ -34,7 +34,7 @@ class incomplete_factorization {
                    : entry_pattern(selected_pattern(transposed_pattern(above_), lower_part | diagonal_part))) {
     if (A.rows == 0) return;
     if (!(method.sweeps && method.jacobi_steps))
-      schedules_ = std::make_shared<ldu_schedules>(below_.arrays(), above_.arrays());
+      schedules_ = make_counted<ldu_schedules>(below_.arrays(), above_.arrays());
     if (!method.sweeps && !suits_sweeps(A)) return;
     lower_sweeper_.emplace(lower_, upper_.arrays(), lower_kind());
     if (!method.is_cholesky) upper_sweeper_.emplace(upper_, lower_.arrays(), factor_kind::transposed_upper);
@@ -42,7 +42,7 @@ class incomplete_factorization {
 
   const factorization_method& method() const { return method_; }
   const kept_pattern& pattern() const { return pattern_; }
-  const std::shared_ptr<const ldu_schedules>& schedules() const { return schedules_; }
+  const counted_ptr<const ldu_schedules>& schedules() const { return schedules_; }
 
   /// The factors, and the shift of the diagonal that they needed.
   std::pair<ldu_factors, float> factors_of(const csr_arrays& A) const {
@@ -154,7 +154,7 @@ class incomplete_factorization {
   kept_pattern pattern_;
   entry_pattern below_, above_, lower_, upper_;
   std::optional<factor_sweeper> lower_sweeper_, upper_sweeper_;
-  std::shared_ptr<const ldu_schedules> schedules_;
+  counted_ptr<const ldu_schedules> schedules_;
 };
 
 template <class Matrix, class T = typename matrix_element<Matrix>::type>
@@ -178,7 +178,7 @@ class factored_preconditioner : public computed_preconditioner<T> {
  private:
   void factor(const csr_arrays& A) {
     const auto [factors, shift] = factorization_->factors_of(A);
-    this->use(std::make_shared<triangular_factors<T>>(factors, factorization_->method().jacobi_steps, analysis_), A);
+    this->use(make_counted<triangular_factors<T>>(factors, factorization_->method().jacobi_steps, analysis_), A);
     shift_ = static_cast<double>(shift);
   }
 

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstddef>
-#include <memory>
 #include <optional>
 #include <stdexcept>
 #include <utility>
@@ -72,9 +71,9 @@ class kept_pattern {
 class repeated_packer {
  public:
   /// Takes arrays that nobody changes.
-  std::shared_ptr<const csr_storage> packed(const csr_arrays& A) {
+  counted_ptr<const csr_storage> packed(const csr_arrays& A) {
     if (!structure_) structure_ = inspect(A);
-    auto storage = scheduler::make_attachment<const csr_storage>(A, *structure_);
+    auto storage = make_counted<const csr_storage>(A, *structure_);
     storage->pack(&packer_);
     return storage;
   }
@@ -113,7 +112,7 @@ class computed_preconditioner {
 
  protected:
   /// From now on `inverse` computes M^-1 r, for vectors of the size and context of A.
-  void use(std::shared_ptr<const scheduler::computation> inverse, const csr_arrays& A) {
+  void use(counted_ptr<const scheduler::computation> inverse, const csr_arrays& A) {
     inverse_.swap(inverse);
     extent_ = A.extent();
     context_ = A.context();
@@ -126,7 +125,7 @@ class computed_preconditioner {
                   extent_.empty() ? nullptr : &backend::detail::permanent(context_));
   }
 
-  std::shared_ptr<const scheduler::computation> inverse_;
+  counted_ptr<const scheduler::computation> inverse_;
   scheduler::shape extent_;
   context context_;
 };

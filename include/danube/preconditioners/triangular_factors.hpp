@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstddef>
-#include <memory>
 #include <optional>
 
 #include "danube/preconditioners/preconditioner_base.hpp"
@@ -19,21 +18,21 @@ struct ldu_factors {
 };
 
 /// The levels of both triangles, which last as long as their patterns.
-struct ldu_schedules {
+struct ldu_schedules : counted {
   ldu_schedules(const csr_arrays& L, const csr_arrays& U) : lower(L, true), upper(U, false) {}
 
   level_schedule lower, upper;
 };
 
 /// The schedules, or new ones if their context has switched to a device of another shape.
-inline std::shared_ptr<const ldu_schedules> suited(const std::shared_ptr<const ldu_schedules>& schedules,
-                                                   const csr_arrays& L, const csr_arrays& U) {
-  return schedules->lower.suits_device() ? schedules : std::make_shared<ldu_schedules>(L, U);
+inline counted_ptr<const ldu_schedules> suited(const counted_ptr<const ldu_schedules>& schedules, const csr_arrays& L,
+                                               const csr_arrays& U) {
+  return schedules->lower.suits_device() ? schedules : make_counted<const ldu_schedules>(L, U);
 }
 
 /// What the factors of one pattern have in common. The first of them fills it in.
 struct ldu_analysis {
-  std::shared_ptr<const ldu_schedules> schedules;
+  counted_ptr<const ldu_schedules> schedules;
   repeated_packer lower, upper;
 };
 
@@ -51,7 +50,7 @@ class triangular_factors final : public scheduler::computation {
       upper_ = linear_map<T>::of_storage(analysis.upper.packed(factors.upper));
     } else {
       exact_ = factors;
-      if (!analysis.schedules) analysis.schedules = std::make_shared<ldu_schedules>(factors.lower, factors.upper);
+      if (!analysis.schedules) analysis.schedules = make_counted<ldu_schedules>(factors.lower, factors.upper);
       schedules_ = analysis.schedules;
     }
   }
@@ -92,7 +91,7 @@ class triangular_factors final : public scheduler::computation {
   std::size_t steps_;
   linear_map<T> lower_, upper_;
   ldu_factors exact_;
-  std::shared_ptr<const ldu_schedules> schedules_;
+  counted_ptr<const ldu_schedules> schedules_;
 };
 
 }  // namespace danube::detail

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstring>
-#include <memory>
 #include <stdexcept>
 #include <string>
 
@@ -103,7 +102,7 @@ DANUBE_OUTLINE tree branch(op code, element_type type, const shape& extent, tree
 
 /// `home` is where the attachment's own operand lives, if it has one.
 DANUBE_OUTLINE tree branch(op code, element_type type, const shape& extent, tree a, tree b, tree c,
-                           std::shared_ptr<const attachment> attached, const context* home = nullptr) {
+                           detail::counted_ptr<const attachment> attached, const context* home = nullptr) {
   node* const made = new_node(code, type, extent);
   made->attached.swap(attached);
   made->home = home;
@@ -153,7 +152,7 @@ DANUBE_OUTLINE tree reindex_stored(tree operand, const index_map& map) {
   require_undistributed("a matrix expression", operand->extent());
   if (operand->code == op::view) return leaf(operand->value.mapped(map));
   const element_type type = operand->type();
-  return branch(op::reindex, type, map.to, std::move(operand), {}, {}, make_attachment<stored_map>(map));
+  return branch(op::reindex, type, map.to, std::move(operand), {}, {}, detail::make_counted<stored_map>(map));
 }
 
 /// The operand seen through the map, which moves down to the leaves and so costs nothing.

@@ -4,12 +4,12 @@
 
 #include <atomic>
 #include <cstdint>
-#include <memory>
 #include <utility>
 
 #include "danube/scheduler/node_memory.hpp"
 #include "danube/scheduler/operation.hpp"
 #include "danube/scheduler/view.hpp"
+#include "danube/support/counted.hpp"
 
 namespace danube::scheduler {
 
@@ -51,27 +51,11 @@ class tree {
 };
 
 /// What a node holds besides its children.
-class attachment {
+class attachment : public detail::counted {
  public:
-  attachment() = default;
-  attachment(const attachment&) = delete;
-  attachment& operator=(const attachment&) = delete;
-  virtual ~attachment() = default;
-
   /// Whether an operand that the attachment holds may lie in the buffer.
   virtual bool reads(const backend::mem_handle& /*memory*/) const { return false; }
 };
-
-DANUBE_COLD std::shared_ptr<const attachment> share(const attachment* made) {
-  return std::shared_ptr<const attachment>(made);
-}
-
-/// As `std::make_shared`, which would compile a control block for each class.
-template <class Attachment, class... Arguments>
-DANUBE_COLD std::shared_ptr<Attachment> make_attachment(Arguments&&... arguments) {
-  auto* const made = new Attachment(std::forward<Arguments>(arguments)...);
-  return {share(made), made};
-}
 
 /// An operand times a host number.
 struct term {
@@ -99,7 +83,7 @@ class computation : public attachment {
 class sparse_operand : public attachment {
  public:
   /// The loop for one product of this node. It throws if the matrix no longer has the node's shape.
-  virtual std::shared_ptr<const row_loop> loop_for(const node& product) const = 0;
+  virtual detail::counted_ptr<const row_loop> loop_for(const node& product) const = 0;
 };
 
 struct node {
@@ -113,7 +97,7 @@ struct node {
   tree children[3];
   /// Where the operands live; null if none has memory.
   const context* home = nullptr;
-  std::shared_ptr<const attachment> attached;
+  detail::counted_ptr<const attachment> attached;
   /// The bytes of `op::constant`.
   alignas(8) unsigned char constant[16] = {};
   mutable std::atomic<std::size_t> owners{1};

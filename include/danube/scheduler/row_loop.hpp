@@ -39,7 +39,7 @@ class row_loop : public attachment {
   /// Tells sources apart in kernel keys.
   std::uint64_t id = 0;
   /// If set, the layout has kernels of its own in place of a loop.
-  std::shared_ptr<const computation> own_kernels;
+  detail::counted_ptr<const computation> own_kernels;
 
   DANUBE_OUTLINE bool reads(const backend::mem_handle& memory) const override {
     for (const parameter& given : parameters) {

@@ -4,7 +4,6 @@
 #include <cstddef>
 #include <cstring>
 #include <functional>
-#include <memory>
 #include <utility>
 #include <vector>
 
@@ -85,7 +84,7 @@ class tree_merger {
 
   tree computed(const scheduler::node& like, tree operand, matrix_function work) const {
     return branch(op::computed, like.type(), like.extent(), std::move(operand), {}, {},
-                  scheduler::make_attachment<on_columns>(bundle_, std::move(work)));
+                  make_counted<on_columns>(bundle_, std::move(work)));
   }
 
   tree merged_views(const twins& trees) {
@@ -101,7 +100,7 @@ class tree_merger {
 
   tree sparse_product(const twins& trees) {
     const scheduler::node& first = *trees[0];
-    const auto A = std::dynamic_pointer_cast<const csr_storage>(first.attached);
+    const counted_ptr<const csr_storage> A(dynamic_cast<const csr_storage*>(first.attached.get()));
     if (!A || !all(trees, [&](const tree& twin) { return twin->attached == A; })) return {};
     found_product = true;
     return computed(first, merged(children_of(trees, 0)),

@@ -3,7 +3,6 @@
 
 #include <cstddef>
 #include <limits>
-#include <memory>
 
 #include "danube/solvers/linear_map.hpp"
 #include "danube/solvers/stopping_test.hpp"
@@ -21,7 +20,7 @@ struct linear_system {
   std::size_t rows, unknowns;  ///< Those of this process, if they are spread over several.
   const distribution *row_spread = nullptr, *unknown_spread = nullptr;
   /// What the methods of several right sides derive from the system, and share.
-  mutable std::shared_ptr<const scheduler::attachment> derived{};
+  mutable counted_ptr<const scheduler::attachment> derived{};
 
   DANUBE_TRIVIAL scheduler::shape row_shape() const { return {1, rows, 1, row_spread}; }
   DANUBE_TRIVIAL scheduler::shape unknown_shape() const { return {1, unknowns, 1, unknown_spread}; }

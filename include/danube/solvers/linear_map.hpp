@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstddef>
-#include <memory>
 #include <type_traits>
 #include <utility>
 
@@ -49,11 +48,11 @@ inline constexpr bool is_distributed_v<Matrix, std::enable_if_t<Matrix::is_distr
 /// A process's parts of a distributed sparse matrix.
 class distributed_storage : public scheduler::attachment {
  public:
-  using conversion = std::shared_ptr<const csr_storage> (*)(const csr_storage& part, double factor);
+  using conversion = counted_ptr<const csr_storage> (*)(const csr_storage& part, double factor);
 
   virtual scheduler::tree times(const scheduler::tree& x) const = 0;
   /// The matrix of the converted parts.
-  virtual std::shared_ptr<const scheduler::attachment> converted(conversion convert, double factor) const = 0;
+  virtual counted_ptr<const scheduler::attachment> converted(conversion convert, double factor) const = 0;
 };
 
 template <class T, class Preconditioner>
@@ -99,14 +98,14 @@ class linear_map {
     }
   }
 
-  static linear_map of_storage(std::shared_ptr<const csr_storage> storage) {
+  static linear_map of_storage(counted_ptr<const csr_storage> storage) {
     linear_map map;
     map.storage_.swap(storage);
     return map;
   }
 
   /// Takes a `distributed_storage`.
-  static linear_map of_parts(std::shared_ptr<const scheduler::attachment> parts) {
+  static linear_map of_parts(counted_ptr<const scheduler::attachment> parts) {
     const auto apply = [](const void* held, const tree& x) {
       return static_cast<const distributed_storage*>(held)->times(x);
     };
@@ -130,7 +129,7 @@ class linear_map {
     } else {
       const auto apply = [](const void* held, const tree& r) {
         return branch(scheduler::op::computed, r->type(), r->extent(), r, {}, {},
-                      std::make_shared<applied_in_place<T, Preconditioner>>(*static_cast<const Preconditioner*>(held)));
+                      make_counted<applied_in_place<T, Preconditioner>>(*static_cast<const Preconditioner*>(held)));
       };
       return {&M, apply, true};
     }
@@ -157,8 +156,8 @@ class linear_map {
 
   const void* held_ = nullptr;
   function apply_ = nullptr;
-  std::shared_ptr<const csr_storage> storage_;
-  std::shared_ptr<const scheduler::attachment> parts_;
+  counted_ptr<const csr_storage> storage_;
+  counted_ptr<const scheduler::attachment> parts_;
   bool is_opaque_ = false;
 };
 

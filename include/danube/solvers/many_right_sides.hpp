@@ -157,8 +157,7 @@ template <class T>
 void solve_columns(const linear_system<T>& system, const linalg::solver_tag& tag,
                    const typename bundled_solve<T>::method_maker& make_method, bool interleaves,
                    const scheduler::view& B, const scheduler::view& guesses, const scheduler::view& X) {
-  const auto kept = std::make_shared<std::vector<linalg::solver_outcome>>();
-  std::vector<linalg::solver_outcome>& outcomes = *kept;
+  std::vector<linalg::solver_outcome> outcomes;
   if (B.extent.rows == 0) outcomes.resize(B.extent.cols, {linalg::solver_status::converged, 0, 0});
   std::size_t most = device_specific::bundle_kernels::most_systems(system.context);
   if (is_quicker_in_turn(system, interleaves)) most = 1;
@@ -172,7 +171,7 @@ void solve_columns(const linear_system<T>& system, const linalg::solver_tag& tag
       most = count / 2;
     }
   }
-  tag.report({kept, outcomes.data()}, outcomes.size());
+  tag.report(outcomes.data(), outcomes.size());
 }
 
 }  // namespace detail

@@ -5,7 +5,6 @@
 #include <cmath>
 #include <complex>
 #include <cstddef>
-#include <memory>
 #include <stdexcept>
 #include <type_traits>
 
@@ -41,7 +40,7 @@ class single_system : public scheduler::attachment {
 
   /// The one for this system.
   static const single_system& of(const linear_system<T>& full, bool with_transposed) {
-    if (!full.derived) full.derived = scheduler::make_attachment<single_system>(full, with_transposed);
+    if (!full.derived) full.derived = make_counted<single_system>(full, with_transposed);
     return static_cast<const single_system&>(*full.derived);
   }
 
@@ -55,12 +54,12 @@ class single_system : public scheduler::attachment {
     return std::isnormal(size) && std::isnormal(1 / size) ? std::ldexp(real_t<T>{1}, -std::ilogb(size)) : 1;
   }
 
-  static std::shared_ptr<const csr_storage> narrowed(const csr_storage& storage, double factor) {
+  static counted_ptr<const csr_storage> narrowed(const csr_storage& storage, double factor) {
     csr_arrays arrays = storage.arrays();
     const vector_base<T> values(arrays.values, arrays.nnz, 0, 1);
     arrays.type = element_type_of<single>();
     arrays.values = evaluated((values * static_cast<real_t<T>>(factor)).as_tree(), arrays.type).memory;
-    return packed_for_solve(std::make_shared<csr_storage>(arrays, storage.structure()));
+    return packed_for_solve(make_counted<csr_storage>(arrays, storage.structure()));
   }
 
   // A sparse matrix gets values of its own; anything else works in full precision between conversions.

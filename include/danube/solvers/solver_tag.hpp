@@ -3,9 +3,10 @@
 
 #include <cmath>
 #include <cstddef>
-#include <memory>
 #include <stdexcept>
 
+#include "danube/support/counted.hpp"
+#include "danube/support/sequence.hpp"
 #include "danube/support/text.hpp"
 
 DANUBE_COLD_BEGIN
@@ -61,26 +62,26 @@ class solver_tag {
     if (column >= columns_)
       danube::detail::fail<std::out_of_range>("the last solve had $0 right sides, and so no column $1",
                                               {columns_, column});
-    return each_ ? each_.get()[column] : outcome_;
+    return each_ ? each_->value[column] : outcome_;
   }
 
   void report(solver_status status, std::size_t iterations, double error) const {
     outcome_ = {status, iterations, error};
-    each_.reset();
+    each_ = nullptr;
     columns_ = 1;
   }
 
-  /// `each` points to `count` outcomes.
-  void report(std::shared_ptr<const solver_outcome> each, std::size_t count) const {
+  void report(const solver_outcome* each, std::size_t count) const {
+    const auto kept = danube::detail::make_counted<outcome_list>();
     outcome_ = {solver_status::converged, 0, 0};
-    each_.swap(each);
-    columns_ = count;
     for (std::size_t column = 0; column < count; ++column) {
-      const solver_outcome& own = outcome(column);
+      const solver_outcome& own = kept->value.push_back(each[column]);
       if (outcome_.converged()) outcome_.status = own.status;
       if (own.iterations > outcome_.iterations) outcome_.iterations = own.iterations;
       if (own.error > outcome_.error || std::isnan(own.error)) outcome_.error = own.error;
     }
+    each_ = kept;
+    columns_ = count;
   }
 
   void report_as(const solver_tag& other) const {
@@ -99,6 +100,8 @@ class solver_tag {
   }
 
  private:
+  using outcome_list = danube::detail::counted_value<danube::detail::sequence<solver_outcome>>;
+
   static double checked(double tolerance) {
     if (!(tolerance >= 0)) danube::detail::fail<std::invalid_argument>("a tolerance cannot be negative or NaN");
     return tolerance;
@@ -107,7 +110,7 @@ class solver_tag {
   double tolerance_, abs_tolerance_ = 0;
   std::size_t max_iterations_;
   mutable solver_outcome outcome_;
-  mutable std::shared_ptr<const solver_outcome> each_;
+  mutable danube::detail::counted_ptr<const outcome_list> each_;
   mutable std::size_t columns_ = 0;
 };
 

@@ -3,8 +3,6 @@
 // multiplication" (2016).
 #pragma once
 
-#include <memory>
-
 #include "danube/scheduler/row_loop.hpp"
 #include "danube/sparse/csr_arrays.hpp"
 
@@ -122,9 +120,9 @@ class balanced_product : public scheduler::computation {
   backend::mem_handle first_rows_;
 };
 
-DANUBE_COLD std::shared_ptr<scheduler::row_loop> balanced_loop(const csr_arrays& A, bool may_change) {
-  auto loop = scheduler::make_attachment<scheduler::row_loop>("balanced CSR");
-  loop->own_kernels = scheduler::make_attachment<balanced_product>(A, may_change);
+DANUBE_COLD counted_ptr<scheduler::row_loop> balanced_loop(const csr_arrays& A, bool may_change) {
+  auto loop = make_counted<scheduler::row_loop>("balanced CSR");
+  loop->own_kernels = make_counted<balanced_product>(A, may_change);
   return loop;
 }
 

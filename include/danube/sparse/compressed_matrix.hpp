@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstddef>
-#include <memory>
 #include <stdexcept>
 #include <utility>
 
@@ -59,8 +58,8 @@ class compressed_matrix : public detail::sparse_matrix<T> {
     return *this;
   }
 
-  compressed_matrix& operator=(compressed_matrix&& other) {  // NOLINT(performance-noexcept-move-constructor)
-    if (storage_.use_count() > 1) return *this = other;      // a stored expression must see the new entries
+  compressed_matrix& operator=(compressed_matrix&& other) {     // NOLINT(performance-noexcept-move-constructor)
+    if (storage_ && !storage_->unique()) return *this = other;  // a stored expression must see the new entries
     storage_ = std::exchange(other.storage_, nullptr);
     return *this;
   }
@@ -183,7 +182,7 @@ class compressed_matrix : public detail::sparse_matrix<T> {
     return detail::sparse_product(shared_storage(), arrays().extent(), context(), x);
   }
 
-  std::shared_ptr<const detail::csr_storage> shared_storage() const {
+  detail::counted_ptr<const detail::csr_storage> shared_storage() const {
     storage();
     return storage_;
   }
@@ -208,7 +207,7 @@ class compressed_matrix : public detail::sparse_matrix<T> {
   }
 
   /// Null only after a move.
-  mutable std::shared_ptr<detail::csr_storage> storage_ = detail::new_csr_storage(type);
+  mutable detail::counted_ptr<detail::csr_storage> storage_ = detail::new_csr_storage(type);
 };
 
 /// Copies CSR arrays with any integer types of index.

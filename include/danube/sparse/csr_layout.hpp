@@ -4,8 +4,6 @@
 // A product therefore has the same bits before and after packing.
 #pragma once
 
-#include <memory>
-
 #include "danube/scheduler/row_loop.hpp"
 #include "danube/sparse/csr_arrays.hpp"
 
@@ -48,10 +46,10 @@ inline constexpr const char* csr_loop_source = R"cl(
 /// Below this many entries a product takes less time than a launch, so that reading extra vectors costs nothing.
 inline constexpr std::size_t launch_bound_entries = 1U << 19U;
 
-DANUBE_COLD std::shared_ptr<scheduler::row_loop> csr_loop(const csr_arrays& A) {
+DANUBE_COLD counted_ptr<scheduler::row_loop> csr_loop(const csr_arrays& A) {
   const device_specific::profile device = device_specific::profile_of(A.context());
   const std::size_t per_item = size_of(A.type) > 8 ? 2 : 4;
-  auto loop = scheduler::make_attachment<scheduler::row_loop>("CSR");
+  auto loop = make_counted<scheduler::row_loop>("CSR");
   loop->set_source(text(csr_loop_source, {per_item}));
   loop->add_buffer(element_type::u32, "offsets", A.offsets);
   loop->add_buffer(element_type::u32, "columns", A.columns);

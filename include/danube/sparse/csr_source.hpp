@@ -4,7 +4,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <initializer_list>
-#include <memory>
 #include <mutex>
 #include <type_traits>
 #include <utility>
@@ -20,33 +19,33 @@ class csr_source : public scheduler::sparse_operand {
   virtual scheduler::shape extent() const = 0;
   virtual danube::context context() const = 0;
   /// What the matrix holds right now.
-  virtual std::shared_ptr<const csr_storage> current() const = 0;
+  virtual counted_ptr<const csr_storage> current() const = 0;
   /// If this is a transpose, the matrix behind it.
-  virtual std::shared_ptr<const csr_source> untransposed() const { return nullptr; }
+  virtual counted_ptr<const csr_source> untransposed() const { return nullptr; }
 
-  std::shared_ptr<const scheduler::row_loop> loop_for(const scheduler::node& product) const override {
+  counted_ptr<const scheduler::row_loop> loop_for(const scheduler::node& product) const override {
     return current()->loop_for(product);
   }
 };
 
-using source_pointer = std::shared_ptr<const csr_source>;
+using source_pointer = counted_ptr<const csr_source>;
 
 class stored_source final : public csr_source {
  public:
-  explicit stored_source(std::shared_ptr<const csr_storage> storage) : storage_(std::move(storage)) {}
+  explicit stored_source(counted_ptr<const csr_storage> storage) : storage_(std::move(storage)) {}
 
   scheduler::shape extent() const override { return storage_->arrays().extent(); }
   danube::context context() const override { return storage_->arrays().context(); }
-  std::shared_ptr<const csr_storage> current() const override { return storage_; }
+  counted_ptr<const csr_storage> current() const override { return storage_; }
   bool reads(const backend::mem_handle& memory) const override { return storage_->reads(memory); }
 
  private:
-  std::shared_ptr<const csr_storage> storage_;
+  counted_ptr<const csr_storage> storage_;
 };
 
 template <class T, unsigned int Alignment>
 source_pointer source_of(const compressed_matrix<T, Alignment>& A) {
-  return scheduler::make_attachment<stored_source>(A.shared_storage());
+  return make_counted<stored_source>(A.shared_storage());
 }
 
 template <class Sparse>
@@ -57,14 +56,14 @@ auto source_of(const Sparse& A) -> decltype(A.source()) {
 /// A node of the given extent that `kernels` compute from the matrix and `operand`, if there is one.
 DANUBE_OUTLINE scheduler::tree computed_from(const csr_source& matrix, element_type type,
                                              const scheduler::shape& extent, scheduler::tree operand,
-                                             std::shared_ptr<const scheduler::computation> kernels) {
+                                             counted_ptr<const scheduler::computation> kernels) {
   return branch(scheduler::op::computed, type, extent, std::move(operand), {}, {}, std::move(kernels),
                 extent.empty() ? nullptr : &backend::detail::permanent(matrix.context()));
 }
 
 /// The matrix of a stored expression, which throws unless it still has the shape that it had then.
-DANUBE_OUTLINE std::shared_ptr<const csr_storage> current_of_shape(const csr_source& matrix, const char* operation,
-                                                                   const scheduler::shape& expected) {
+DANUBE_OUTLINE counted_ptr<const csr_storage> current_of_shape(const csr_source& matrix, const char* operation,
+                                                               const scheduler::shape& expected) {
   require_same_shape(operation, matrix.extent(), expected);
   return matrix.current();
 }
@@ -75,26 +74,26 @@ DANUBE_OUTLINE csr_arrays ordered_arrays(const csr_storage& matrix) {
 }
 
 /// Takes arrays that nobody changes, in any order. Throws unless they hold a matrix.
-DANUBE_OUTLINE std::shared_ptr<csr_storage> inspected_storage(const csr_arrays& A) {
-  return scheduler::make_attachment<csr_storage>(A, inspect(A));
+DANUBE_OUTLINE counted_ptr<csr_storage> inspected_storage(const csr_arrays& A) {
+  return make_counted<csr_storage>(A, inspect(A));
 }
 
 /// What is kept with a matrix. The first two follow from its values, the others from its pattern alone.
 enum class derived : std::uint8_t { transpose, nonzero_diagonal, lower_levels, upper_levels, alike_rows };
 
-struct derived_cache {
+struct derived_cache : counted {
   std::mutex mutex;
-  std::shared_ptr<const void> held[5];
+  counted_ptr<const counted> held[5];
 };
 
-/// The result of `make()`, a shared pointer to a `Result`, which is called again only after the matrix has changed.
+/// The result of `make()`, a `counted_ptr<Result>`, which is called again only after the matrix has changed.
 template <class Result, class Make>
-std::shared_ptr<const Result> cached(const csr_storage& matrix, derived kind, Make make) {
+counted_ptr<const Result> cached(const csr_storage& matrix, derived kind, Make make) {
   const auto cache = matrix.cache<derived_cache>(kind < derived::lower_levels);
   const std::lock_guard<std::mutex> guard(cache->mutex);
-  std::shared_ptr<const void>& held = cache->held[static_cast<int>(kind)];
+  counted_ptr<const counted>& held = cache->held[static_cast<int>(kind)];
   if (!held) held = make();
-  return std::static_pointer_cast<const Result>(held);
+  return counted_ptr<const Result>(static_cast<const Result*>(held.get()));
 }
 
 inline scheduler::view packed_view(const backend::mem_handle& memory, element_type type, std::size_t count) {

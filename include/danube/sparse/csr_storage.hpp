@@ -3,7 +3,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <memory>
 #include <mutex>
 #include <utility>
 
@@ -19,8 +18,8 @@ namespace danube::detail {
 class layout_packer {
  public:
   /// A layout that takes at most `most_bytes`, or null.
-  DANUBE_COLD std::shared_ptr<const scheduler::row_loop> pack(const csr_arrays& A, const csr_structure& structure,
-                                                              std::size_t most_bytes) {
+  DANUBE_COLD counted_ptr<const scheduler::row_loop> pack(const csr_arrays& A, const csr_structure& structure,
+                                                          std::size_t most_bytes) {
     if (structure.ordered && !knows_diagonals_) diagonals_.inspect(A, structure);
     knows_diagonals_ = true;
     // Diagonals must beat the slices, whose entries carry two bytes of index.
@@ -37,7 +36,7 @@ class layout_packer {
 };
 
 class csr_storage : public scheduler::sparse_operand {
-  using loop_pointer = std::shared_ptr<const scheduler::row_loop>;
+  using loop_pointer = counted_ptr<const scheduler::row_loop>;
   using lock = std::lock_guard<std::mutex>;
 
  public:
@@ -88,12 +87,12 @@ class csr_storage : public scheduler::sparse_operand {
 
   /// The one `Cache` for what follows from the pattern alone or from the values too. It is new after each change.
   template <class Cache>
-  std::shared_ptr<Cache> cache(bool of_values) const {
+  counted_ptr<Cache> cache(bool of_values) const {
     const lock guard(mutex_);
     if (std::exchange(derived_writes_, arrays_.values.writes()) != arrays_.values.writes()) derived_[1] = nullptr;
-    std::shared_ptr<void>& held = derived_[of_values ? 1 : 0];
-    if (!held || (of_values ? is_shared_ : pattern_is_shared_)) held = std::make_shared<Cache>();
-    return std::static_pointer_cast<Cache>(held);
+    counted_ptr<counted>& held = derived_[of_values ? 1 : 0];
+    if (!held || (of_values ? is_shared_ : pattern_is_shared_)) held = make_counted<Cache>();
+    return counted_ptr<Cache>(static_cast<Cache*>(held.get()));
   }
 
   DANUBE_COLD bool is_shared() const {
@@ -138,7 +137,7 @@ class csr_storage : public scheduler::sparse_operand {
 
  private:
   DANUBE_COLD void forget_layout() const {
-    loop_.reset();
+    loop_ = nullptr;
     products_ = 0;
   }
 
@@ -190,7 +189,7 @@ class csr_storage : public scheduler::sparse_operand {
   mutable csr_structure structure_;
   mutable bool structure_is_known_ = true;
   bool is_shared_ = false, pattern_is_shared_ = false;
-  mutable std::shared_ptr<void> derived_[2];
+  mutable counted_ptr<counted> derived_[2];
   mutable std::uint64_t derived_writes_ = 0;
   mutable loop_pointer loop_;
   mutable unsigned products_ = 0;
@@ -198,16 +197,15 @@ class csr_storage : public scheduler::sparse_operand {
   mutable std::size_t group_size_ = 0;
 };
 
-DANUBE_COLD std::shared_ptr<csr_storage> new_csr_storage(element_type type) {
+DANUBE_COLD counted_ptr<csr_storage> new_csr_storage(element_type type) {
   csr_arrays none;
   none.type = type;
-  return scheduler::make_attachment<csr_storage>(none);
+  return make_counted<csr_storage>(none);
 }
 
 /// The matrix in its quickest form for the products of one solve, during which it does not change.
-DANUBE_COLD std::shared_ptr<const csr_storage> packed_for_solve(std::shared_ptr<const csr_storage> matrix) {
-  if (matrix->is_shared())
-    scheduler::make_attachment<const csr_storage>(matrix->arrays(), matrix->structure()).swap(matrix);
+DANUBE_COLD counted_ptr<const csr_storage> packed_for_solve(counted_ptr<const csr_storage> matrix) {
+  if (matrix->is_shared()) make_counted<const csr_storage>(matrix->arrays(), matrix->structure()).swap(matrix);
   matrix->pack();
   return matrix;
 }

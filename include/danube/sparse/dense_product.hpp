@@ -1,7 +1,6 @@
 // Products of a sparse and a dense matrix. Dense times sparse is the same product with everything transposed.
 #pragma once
 
-#include <memory>
 #include <utility>
 
 #include "danube/dense/matrix.hpp"
@@ -25,9 +24,8 @@ class sparse_dense_product final : public scheduler::computation {
     const scheduler::shape right = dense_first ? A->extent() : B->extent();
     if (left.cols != right.rows) fail_shapes("prod", left, right);
     const element_type type = B->type();
-    return computed_from(
-        *A, type, scheduler::shape::of_matrix(left.rows, right.cols), std::move(B),
-        scheduler::make_attachment<sparse_dense_product>(dense_first ? transposed(A) : A, dense_first));
+    return computed_from(*A, type, scheduler::shape::of_matrix(left.rows, right.cols), std::move(B),
+                         make_counted<sparse_dense_product>(dense_first ? transposed(A) : A, dense_first));
   }
 
   void compute(const view& result, const scheduler::node& operation) const override {

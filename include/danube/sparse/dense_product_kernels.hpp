@@ -137,12 +137,13 @@ KERNEL compare_rows(global const uint* offsets, global const uint* columns, long
 DANUBE_COLD std::size_t alike_rows(const csr_storage& matrix, const csr_structure& structure) {
   const csr_arrays& A = matrix.arrays();
   if (structure.run == 1 || A.rows % structure.run != 0) return 1;
-  return *cached<std::size_t>(matrix, derived::alike_rows, [&] {
+  const auto kept = cached<counted_value<std::size_t>>(matrix, derived::alike_rows, [&] {
     device_counters<1> differ(A.context());
     launch_for(A, row_comparison, "compare_rows", A.rows,
                {A.offsets, A.columns, device_specific::as_long(A.rows), cl_uint{structure.run}, differ.memory()});
-    return std::make_shared<std::size_t>(*differ.read() == 0 ? structure.run : 1);
+    return make_counted<counted_value<std::size_t>>(*differ.read() == 0 ? structure.run : 1);
   });
+  return kept->value;
 }
 
 inline bool lies_by_rows(const scheduler::view& B) { return B.at.col_step <= B.at.row_step; }

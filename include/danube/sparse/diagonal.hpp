@@ -1,7 +1,6 @@
 // The main diagonal of a sparse matrix as a vector expression, and a vector as a sparse diagonal matrix.
 #pragma once
 
-#include <memory>
 #include <utility>
 
 #include "danube/sparse/csr_source.hpp"
@@ -19,7 +18,7 @@ class sparse_diagonal final : public scheduler::computation {
     const scheduler::shape extent = matrix->extent();
     return computed_from(*matrix, type,
                          scheduler::shape::of_vector(extent.rows < extent.cols ? extent.rows : extent.cols), {},
-                         scheduler::make_attachment<sparse_diagonal>(matrix));
+                         make_counted<sparse_diagonal>(matrix));
   }
 
   void compute(const scheduler::view& result, const scheduler::node& /*operation*/) const override {

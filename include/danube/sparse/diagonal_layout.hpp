@@ -3,7 +3,6 @@
 #pragma once
 
 #include <cstddef>
-#include <memory>
 #include <string>
 
 #include "danube/scheduler/row_loop.hpp"
@@ -128,7 +127,7 @@ class diagonal_packer {
   }
 
   /// A matrix with the inspected pattern, packed, if that takes at most `most_bytes`; else null.
-  DANUBE_COLD std::shared_ptr<scheduler::row_loop> pack(const csr_arrays& A, std::size_t most_bytes) const {
+  DANUBE_COLD counted_ptr<scheduler::row_loop> pack(const csr_arrays& A, std::size_t most_bytes) const {
     using namespace device_specific;
     const context ctx = A.context().opencl_context();
     const auto entries = [this](int diagonals) { return static_cast<std::size_t>(diagonals) * pitch_; };
@@ -171,11 +170,11 @@ class diagonal_packer {
   }
 
   // The distances are arguments, so that one kernel serves a stencil on grids of every size.
-  DANUBE_COLD std::shared_ptr<scheduler::row_loop> loop(const csr_arrays& A, cl_uint broken,
-                                                        const backend::mem_handle& lower,
-                                                        const backend::mem_handle& upper) const {
+  DANUBE_COLD counted_ptr<scheduler::row_loop> loop(const csr_arrays& A, cl_uint broken,
+                                                    const backend::mem_handle& lower,
+                                                    const backend::mem_handle& upper) const {
     const bool mirrors = broken != 3;
-    auto rows = scheduler::make_attachment<scheduler::row_loop>(mirrors ? "upper diagonals" : "diagonals");
+    auto rows = make_counted<scheduler::row_loop>(mirrors ? "upper diagonals" : "diagonals");
     const auto distance = [](int d) { return text("distances$0.s$1", {d / 4, d % 4}); };
     std::string terms;
     for (int d = 0; d < count_; ++d) {

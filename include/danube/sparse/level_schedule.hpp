@@ -7,7 +7,6 @@
 #pragma once
 
 #include <cstddef>
-#include <memory>
 #include <vector>
 
 #include "danube/sparse/csr_source.hpp"
@@ -58,7 +57,7 @@ static row_team team_of(global const uint* scheduled, global const uint2* tiles,
                                                                 &index_search};
 
 /// The schedule of one triangle of a square pattern. Finding the levels is serial, and done on the host.
-class level_schedule {
+class level_schedule : public counted {
  public:
   /// The matrix is ordered and has rows. Its values are not read.
   DANUBE_COLD level_schedule(const csr_arrays& A, bool lower)
@@ -174,9 +173,9 @@ class level_schedule {
 };
 
 /// The schedule that is kept with the matrix while its pattern lasts. `A` is the matrix's ordered arrays.
-DANUBE_OUTLINE std::shared_ptr<const level_schedule> schedule_of(const csr_storage& matrix, const csr_arrays& A,
-                                                                 bool lower) {
-  const auto make = [&] { return std::make_shared<const level_schedule>(A, lower); };
+DANUBE_OUTLINE counted_ptr<const level_schedule> schedule_of(const csr_storage& matrix, const csr_arrays& A,
+                                                             bool lower) {
+  const auto make = [&] { return make_counted<const level_schedule>(A, lower); };
   const auto kept = cached<level_schedule>(matrix, lower ? derived::lower_levels : derived::upper_levels, make);
   return kept->suits_device() ? kept : make();
 }

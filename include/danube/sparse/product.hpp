@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstddef>
-#include <memory>
 #include <type_traits>
 #include <utility>
 
@@ -20,7 +19,7 @@ struct sparse_matrix {
   using handle_type = backend::mem_handle;
 };
 
-DANUBE_OUTLINE scheduler::tree sparse_product(std::shared_ptr<const scheduler::sparse_operand> matrix,
+DANUBE_OUTLINE scheduler::tree sparse_product(counted_ptr<const scheduler::sparse_operand> matrix,
                                               const scheduler::shape& extent, const context& ctx, scheduler::tree x) {
   if (extent.cols != x->extent().rows) fail_shapes("prod", extent, x->extent());
   const element_type type = x->type();
@@ -96,7 +95,7 @@ auto prod(Operator&& A, const X& x) {
   }
   return expression_t<T, 1, op_prod>(
       branch(scheduler::op::computed, element_type_of<T>(), extent, x.as_tree(), {}, {},
-             std::make_shared<matrix_free_product<T, Operator>>(std::forward<Operator>(A))));
+             danube::detail::make_counted<matrix_free_product<T, Operator>>(std::forward<Operator>(A))));
 }
 
 }  // namespace linalg

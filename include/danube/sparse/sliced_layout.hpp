@@ -7,7 +7,6 @@
 #pragma once
 
 #include <cstddef>
-#include <memory>
 
 #include "danube/scheduler/row_loop.hpp"
 #include "danube/sparse/csr_layout.hpp"
@@ -129,8 +128,8 @@ class sliced_packer {
  public:
   /// The packed matrix, or null if it would take more than `most_bytes` or its columns are scattered too widely. Later
   /// calls must have the same pattern, type and bound, and share all but the values with the first.
-  DANUBE_COLD std::shared_ptr<scheduler::row_loop> pack(const csr_arrays& A, const csr_structure& structure,
-                                                        std::size_t most_bytes) {
+  DANUBE_COLD counted_ptr<scheduler::row_loop> pack(const csr_arrays& A, const csr_structure& structure,
+                                                    std::size_t most_bytes) {
     using namespace device_specific;
     const context ctx = A.context().opencl_context();
     const std::size_t group = profile_of(ctx).group_size, windows = divide_up(A.rows, group);
@@ -151,7 +150,7 @@ class sliced_packer {
     launch(ctx, sliced_packing, "fill_slices", A.type, windows,
            {A.offsets, A.columns, A.values, run, described_, starts_, pages_, is_first ? codes_ : none, values});
     group_ = group;
-    auto loop = scheduler::make_attachment<scheduler::row_loop>(run > 1 ? "sorted slices of blocks" : "sorted slices");
+    auto loop = make_counted<scheduler::row_loop>(run > 1 ? "sorted slices of blocks" : "sorted slices");
     const std::size_t at_a_time = (run > 1 ? 72 : 40) / (size_of(A.type) < 4 ? 4 : size_of(A.type)) / run;
     loop->set_source(text(sliced_loop_source, {run, at_a_time > 0 ? at_a_time : 1, unpaged_ > 0}));
     loop->add_buffer(element_type::u16, "described", described_);

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstddef>
-#include <memory>
 #include <utility>
 
 #include "danube/sparse/csr_source.hpp"
@@ -37,7 +36,7 @@ DANUBE_COLD csr_arrays transposed_csr(const csr_arrays& A) {
 }
 
 /// The transpose of what the storage holds now, without conjugation. It is made again only after a change.
-DANUBE_OUTLINE std::shared_ptr<const csr_storage> transposed_storage(const std::shared_ptr<const csr_storage>& matrix) {
+DANUBE_OUTLINE counted_ptr<const csr_storage> transposed_storage(const counted_ptr<const csr_storage>& matrix) {
   return cached<csr_storage>(*matrix, derived::transpose,
                              [&] { return inspected_storage(transposed_csr(ordered_arrays(*matrix))); });
 }
@@ -50,7 +49,7 @@ class transposed_source final : public csr_source {
     return scheduler::shape::of_matrix(original_->extent().cols, original_->extent().rows);
   }
   danube::context context() const override { return original_->context(); }
-  std::shared_ptr<const csr_storage> current() const override { return transposed_storage(original_->current()); }
+  counted_ptr<const csr_storage> current() const override { return transposed_storage(original_->current()); }
   source_pointer untransposed() const override { return original_; }
   bool reads(const backend::mem_handle& memory) const override { return original_->reads(memory); }
 
@@ -60,7 +59,7 @@ class transposed_source final : public csr_source {
 
 DANUBE_OUTLINE source_pointer transposed(const source_pointer& matrix) {
   if (source_pointer original = matrix->untransposed()) return original;
-  return scheduler::make_attachment<transposed_source>(matrix);
+  return make_counted<transposed_source>(matrix);
 }
 
 }  // namespace detail
@@ -99,7 +98,7 @@ class sparse_transpose : public detail::sparse_matrix<T> {
     return detail::sparse_product(source_, source_->extent(), context(), x);
   }
 
-  std::shared_ptr<const detail::csr_storage> shared_storage() const { return source_->current(); }
+  detail::counted_ptr<const detail::csr_storage> shared_storage() const { return source_->current(); }
   detail::source_pointer source() const { return source_; }
 
  private:

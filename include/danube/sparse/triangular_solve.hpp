@@ -58,9 +58,9 @@ DANUBE_OUTLINE void substitute(const csr_storage& matrix, const scheduler::tree&
   scheduler::require_same_context(&A.context(), target->home);
   backend::mem_handle diagonal;
   if (!unit) {
-    diagonal = *cached<backend::mem_handle>(matrix, derived::nonzero_diagonal, [&] {
-      return std::make_shared<backend::mem_handle>(nonzero_diagonal(A).memory);
-    });
+    using kept = counted_value<backend::mem_handle>;
+    const auto make = [&] { return make_counted<kept>(nonzero_diagonal(A).memory); };
+    diagonal = cached<kept>(matrix, derived::nonzero_diagonal, make)->value;
   }
   substitute_scheduled(*schedule_of(matrix, A, lower), A, diagonal, x);
 }

@@ -161,22 +161,15 @@ class node_writer {
     return number;
   }
 
-  template <class Object>
-  struct holder : attachment {
-    template <class... Arguments>
-    explicit holder(const Arguments&... arguments) : object(arguments...) {}
-    Object object;
-  };
-
   template <class Object, class... Arguments>
   Object* keep(const Arguments&... arguments) {
-    auto* const held = new holder<Object>(arguments...);
-    kept_.push_back(share(held));
-    return &held->object;
+    const auto held = detail::make_counted<detail::counted_value<Object>>(arguments...);
+    kept_.push_back(held);
+    return &held->value;
   }
 
   std::vector<statement_node> nodes_;
-  std::vector<std::shared_ptr<const attachment>> kept_;
+  std::vector<detail::counted_ptr<const detail::counted>> kept_;
 };
 
 }  // namespace danube::scheduler

@@ -102,7 +102,7 @@ class structured_product : public scheduler::computation {
     const std::size_t order = order_of(kind, values->extent().rows);
     if (x->extent().rows != order) fail_shapes("prod", scheduler::shape::of_matrix(order, order), x->extent());
     return branch(scheduler::op::computed, x->type(), x->extent(), x, values, {},
-                  scheduler::make_attachment<structured_product>(kind, spectrum, transposed));
+                  make_counted<structured_product>(kind, spectrum, transposed));
   }
 
   void compute(const scheduler::view& result, const scheduler::node& operation) const override {

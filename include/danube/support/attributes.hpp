@@ -9,7 +9,7 @@
 // - A host loop over entries has no marker and stands outside any pair, so it is optimised as the program is.
 //
 // Nothing else is inlined into cold code, and each standard template that it calls is optimised on its own. So prefer
-// `detail::sequence` to std::vector, `detail::text` to sums of strings and `scheduler::make_attachment` to make_shared.
+// `detail::sequence` to std::vector, `detail::text` to sums of strings and `detail::counted_ptr` to std::shared_ptr.
 #pragma once
 
 #if defined(__GNUC__) && defined(__OPTIMIZE__) && !defined(__clang__) && !defined(__EDG__) && !defined(__CUDACC__)

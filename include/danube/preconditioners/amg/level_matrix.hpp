@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstddef>
-#include <memory>
 #include <utility>
 
 #include "danube/preconditioners/amg/formulas.hpp"
@@ -44,10 +43,8 @@ struct term {
 /// A layout without the arrays that it was packed from.
 class packed_rows final : public scheduler::sparse_operand {
  public:
-  explicit packed_rows(std::shared_ptr<const scheduler::row_loop> loop) : loop_(std::move(loop)) {}
-  std::shared_ptr<const scheduler::row_loop> loop_for(const scheduler::node& /*product*/) const override {
-    return loop_;
-  }
+  explicit packed_rows(counted_ptr<const scheduler::row_loop> loop) : loop_(std::move(loop)) {}
+  counted_ptr<const scheduler::row_loop> loop_for(const scheduler::node& /*product*/) const override { return loop_; }
   bool reads(const mem_handle& /*memory*/) const override { return false; }
 
   void add_to(memory_tally& tally) const {
@@ -55,7 +52,7 @@ class packed_rows final : public scheduler::sparse_operand {
   }
 
  private:
-  std::shared_ptr<const scheduler::row_loop> loop_;
+  counted_ptr<const scheduler::row_loop> loop_;
 };
 
 class level_matrix {
@@ -71,7 +68,7 @@ class level_matrix {
     if (A.rows < 512 * device_specific::profile_of(A.context()).compute_units) return made;
     made.packer_ = earlier.packer_;
     const auto loop = made.packer_.packed(A)->layout();
-    made.packed_ = scheduler::make_attachment<packed_rows>(loop);
+    made.packed_ = make_counted<packed_rows>(loop);
     if (loop->packed_bytes != 0) made.arrays_.offsets = made.arrays_.columns = made.arrays_.values = {};
     return made;
   }
@@ -110,7 +107,7 @@ class level_matrix {
 
  private:
   csr_arrays arrays_;
-  std::shared_ptr<const packed_rows> packed_;
+  counted_ptr<const packed_rows> packed_;
   repeated_packer packer_;
 };
 

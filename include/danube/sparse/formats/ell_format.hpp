@@ -5,7 +5,6 @@
 #pragma once
 
 #include <cstddef>
-#include <memory>
 #include <stdexcept>
 
 #include "danube/sparse/formats/format_storage.hpp"
@@ -159,11 +158,11 @@ struct sliced_ell_format : format_arrays {
   }
 
   /// Null if a GPU would spend most of its time waiting for the longest row.
-  DANUBE_COLD std::shared_ptr<const scheduler::row_loop> loop() const {
+  DANUBE_COLD counted_ptr<const scheduler::row_loop> loop() const {
     require_buffers();
     const bool is_uneven = widest > longest_serial_row && widest > slots / 32768;
     if (is_uneven && !device_specific::profile_of(context()).is_cpu()) return nullptr;
-    auto made = scheduler::make_attachment<scheduler::row_loop>("ELL");
+    auto made = make_counted<scheduler::row_loop>("ELL");
     made->set_source(text("$0$1$2", {absent_entries.text, ell_padding.text, ell_loop_source}));
     const cl_uint rows_per_block = narrow_height();
     made->add_number("uint", "height", &rows_per_block, sizeof rows_per_block);

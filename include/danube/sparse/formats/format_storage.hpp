@@ -3,7 +3,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <memory>
 #include <mutex>
 #include <stdexcept>
 #include <utility>
@@ -70,7 +69,7 @@ class format_storage final : public csr_source {
   Format& settings() { return arrays_; }
 
   /// `shared` buffers are the user's, who may change them at any time.
-  void reset(const Format& fresh, bool shared = false, std::shared_ptr<csr_storage> twin = nullptr) {
+  void reset(const Format& fresh, bool shared = false, counted_ptr<csr_storage> twin = nullptr) {
     const lock guard(mutex_);
     arrays_ = fresh;
     values_are_shared_ = pattern_is_shared_ = shared;
@@ -84,7 +83,7 @@ class format_storage final : public csr_source {
     Format fresh = arrays_;
     static_cast<format_arrays&>(fresh) = {A.type, A.rows, A.cols, backend::allocate(0, A.context()), {}};
     fresh.fill(A, structure);
-    reset(fresh, false, Format::has_loop ? nullptr : scheduler::make_attachment<csr_storage>(A, structure));
+    reset(fresh, false, Format::has_loop ? nullptr : make_counted<csr_storage>(A, structure));
   }
 
   /// Copies the other's buffers, which are checked if the user may have written to them.
@@ -110,7 +109,7 @@ class format_storage final : public csr_source {
   bool reads(const backend::mem_handle& memory) const override { return arrays_.reads(memory); }
 
   /// A twin that has the matrix's own buffer of values outlasts changes to them.
-  std::shared_ptr<const csr_storage> current() const override {
+  counted_ptr<const csr_storage> current() const override {
     const lock guard(mutex_);
     if (!twin_ || pattern_is_shared_ || (values_are_shared_ && twin_->arrays().values != arrays_.values)) {
       twin_ = nullptr;
@@ -127,7 +126,7 @@ class format_storage final : public csr_source {
     return ordered_csr(A, inspect(A));
   }
 
-  std::shared_ptr<const scheduler::row_loop> loop_for(const scheduler::node& product) const override {
+  counted_ptr<const scheduler::row_loop> loop_for(const scheduler::node& product) const override {
     if constexpr (Format::has_loop) {
       if (arrays_.rows != product.extent().rows || arrays_.cols != product.child(0).extent().rows) {
         fail_shapes("prod", extent(), product.child(0).extent());
@@ -151,8 +150,8 @@ class format_storage final : public csr_source {
   mutable std::mutex mutex_;
   mutable bool is_checked_ = false;
   mutable std::uint64_t checked_writes_ = 0;
-  mutable std::shared_ptr<csr_storage> twin_;
-  mutable std::shared_ptr<const scheduler::row_loop> loop_;
+  mutable counted_ptr<csr_storage> twin_;
+  mutable counted_ptr<const scheduler::row_loop> loop_;
 };
 
 }  // namespace danube::detail

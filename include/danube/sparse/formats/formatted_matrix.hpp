@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstddef>
-#include <memory>
 #include <utility>
 
 #include "danube/sparse/formats/format_storage.hpp"
@@ -46,7 +45,7 @@ class formatted_matrix : public sparse_matrix<T> {
     return sparse_product(source(), arrays().extent(), context(), x);
   }
 
-  std::shared_ptr<const csr_storage> shared_storage() const { return storage().current(); }
+  counted_ptr<const csr_storage> shared_storage() const { return storage().current(); }
 
   source_pointer source() const {
     storage();
@@ -67,8 +66,8 @@ class formatted_matrix : public sparse_matrix<T> {
     return *this;
   }
 
-  formatted_matrix& operator=(formatted_matrix&& other) {  // NOLINT(performance-noexcept-move-constructor)
-    if (storage_.use_count() > 1) return *this = other;    // a stored expression must see the new entries
+  formatted_matrix& operator=(formatted_matrix&& other) {       // NOLINT(performance-noexcept-move-constructor)
+    if (storage_ && !storage_->unique()) return *this = other;  // a stored expression must see the new entries
     storage_ = std::exchange(other.storage_, nullptr);
     return *this;
   }
@@ -86,12 +85,10 @@ class formatted_matrix : public sparse_matrix<T> {
   }
 
  private:
-  static std::shared_ptr<format_storage<Format>> new_storage() {
-    return scheduler::make_attachment<format_storage<Format>>(type);
-  }
+  static counted_ptr<format_storage<Format>> new_storage() { return make_counted<format_storage<Format>>(type); }
 
   /// Null only after a move.
-  mutable std::shared_ptr<format_storage<Format>> storage_ = new_storage();
+  mutable counted_ptr<format_storage<Format>> storage_ = new_storage();
 };
 
 }  // namespace danube::detail

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstddef>
-#include <memory>
 #include <utility>
 
 #include "danube/sparse/formats/ell_format.hpp"
@@ -14,11 +13,11 @@ namespace danube::detail {
 
 /// The sum of the products of both parts, which is one kernel unless the overflow has very long rows.
 class hyb_product final : public scheduler::computation {
-  using loop_pointer = std::shared_ptr<const scheduler::row_loop>;
+  using loop_pointer = counted_ptr<const scheduler::row_loop>;
 
  public:
   hyb_product(loop_pointer ell, const csr_arrays& overflow)
-      : ell_(scheduler::make_attachment<fixed_loop>(std::move(ell))), overflow_(inspected_storage(overflow)) {}
+      : ell_(make_counted<fixed_loop>(std::move(ell))), overflow_(inspected_storage(overflow)) {}
 
   void compute(const scheduler::view& y, const scheduler::node& operation) const override {
     const csr_arrays& A = overflow_->arrays();
@@ -34,8 +33,8 @@ class hyb_product final : public scheduler::computation {
     loop_pointer loop;
   };
 
-  std::shared_ptr<const scheduler::sparse_operand> ell_;
-  std::shared_ptr<const csr_storage> overflow_;
+  counted_ptr<const scheduler::sparse_operand> ell_;
+  counted_ptr<const csr_storage> overflow_;
 };
 
 struct hyb_format : ell_format {
@@ -59,11 +58,11 @@ struct hyb_format : ell_format {
     return csr_sum(ordered_csr(front, inspect(front)), ordered_csr(overflow(), inspect(overflow())), false);
   }
 
-  DANUBE_COLD std::shared_ptr<const scheduler::row_loop> loop() const {
-    std::shared_ptr<const scheduler::row_loop> ell = ell_format::loop();
+  DANUBE_COLD counted_ptr<const scheduler::row_loop> loop() const {
+    counted_ptr<const scheduler::row_loop> ell = ell_format::loop();
     if (!ell || overflow_nnz == 0) return ell;
-    auto both = scheduler::make_attachment<scheduler::row_loop>("HYB");
-    both->own_kernels = scheduler::make_attachment<hyb_product>(std::move(ell), overflow());
+    auto both = make_counted<scheduler::row_loop>("HYB");
+    both->own_kernels = make_counted<hyb_product>(std::move(ell), overflow());
     return both;
   }
 
