@@ -1,6 +1,3 @@
-#include <cstdlib>
-#include <filesystem>
-#include <fstream>
 #include <numeric>
 #include <set>
 #include <sstream>
@@ -8,50 +5,19 @@
 #include <thread>
 
 #include "common/dense.hpp"
+#include "common/profiles.hpp"
 
 using namespace danube;
 using namespace danube::device_specific;
 using namespace dense_test;
+using namespace profile_test;
 
 namespace {
-
-profile gpu_with(std::size_t largest_group, std::size_t local_bytes, int capability = 0) {
-  return {capability == 0 ? kernel_shape::gpu : kernel_shape::nvidia, 64, 8, largest_group, local_bytes, capability};
-}
 
 std::string refusal(const profile& shape, expression_type kind, const template_parameters& given) {
   const char* reason = reason_to_refuse(ocl::current_device(), shape, kind, element_type::f64, given);
   return reason != nullptr ? reason : "valid";
 }
-
-/// Profiles live in a folder of their own meanwhile.
-struct profile_folder {
-  const std::filesystem::path folder =
-      std::filesystem::temp_directory_path() / ("danube-test-" + std::to_string(std::random_device()()));
-  const ocl::device device = ocl::current_device();
-  const bool cpu = choose_profile(device).is_cpu();
-
-  profile_folder() { setenv("DANUBE_PROFILE_DIR", folder.c_str(), 1); }
-  profile_folder(const profile_folder&) = delete;
-  profile_folder& operator=(const profile_folder&) = delete;
-  ~profile_folder() {
-    setenv("DANUBE_PROFILE_DIR", "", 1);
-    std::filesystem::remove_all(folder);
-  }
-
-  stored_profile holding(const std::string& bytes) const {
-    std::filesystem::create_directories(folder);
-    std::ofstream(stored_profile(device).path(), std::ios::binary) << bytes;
-    return stored_profile(device);
-  }
-
-  /// A file in the documented format, from words that are one space apart.
-  static std::string sealed(const std::string& words) {
-    std::uint64_t hash = 14695981039346656037U;
-    for (const char letter : words) hash = (hash ^ static_cast<unsigned char>(letter)) * 1099511628211U;
-    return words + "\nchecksum " + std::to_string(hash) + "\n";
-  }
-};
 
 }  // namespace
 
@@ -234,7 +200,12 @@ BOOST_FIXTURE_TEST_CASE(only_a_whole_profile_of_this_device_counts, profile_fold
       (holding(sealed("danube profile 1 device Other vendor 1 shape gpu" + entry)).state() == condition::foreign));
   BOOST_TEST((holding(sealed("danube profile 2 " + owner + entry)).state() == condition::newer));
   BOOST_TEST(!holding(sealed("danube profile 1 " + owner + " reduction 1 64")).find("reduction", found));
+  for (const char* last : {" 5.5", " +5", " -18446744073709551611", " 4294967301"}) {
+    const std::string line = entry.substr(0, entry.size() - 2) + last;
+    BOOST_TEST(!holding(sealed("danube profile 1 " + owner + line)).find("reduction", found));
+  }
   BOOST_TEST((holding(std::string(3 << 20, 'x')).state() == condition::damaged));
+  BOOST_TEST((holding(first_version + std::string(3 << 20, ' ') + 'x').state() == condition::damaged));
   for (std::size_t at = 0; at + 1 < first_version.size(); ++at) {
     std::string changed = first_version;
     changed[at] = changed[at] == '7' ? '8' : '7';

@@ -34,7 +34,7 @@ class stored_profile {
       if (!ocl::detail::is_word_character(path_[i])) path_[i] = '_';
     }
     const std::string contents = ocl::detail::read_file(path_, largest_file);
-    if (!contents.empty()) condition_ = take(words_of(contents));
+    if (!contents.empty()) condition_ = take(words_of(contents), contents.size() <= largest_file);
   }
 
   /// Empty if profiles are turned off.
@@ -54,18 +54,18 @@ class stored_profile {
         {expression_type_to_string(kind), opencl_name(type), product_shape_names[static_cast<int>(shape)]});
   }
 
-  /// Whether there is such an entry. It has not been validated.
+  /// Whether there is such an entry, with ten words of plain digits. It has not been validated.
   DANUBE_COLD bool find(const std::string& name, template_parameters& found) const {
     const char* at = std::strstr(entries_.c_str(), detail::text(" $0 ", {name}).c_str());
     if (at == nullptr) return false;
-    at += name.size() + 1;
+    at += name.size() + 2;
     std::uint32_t numbers[sizeof found / sizeof(std::uint32_t)];
     for (std::uint32_t& number : numbers) {
-      char* end = nullptr;
-      const unsigned long value = std::strtoul(at, &end, 10);
-      if (end == at || value > UINT32_MAX) return false;
+      const std::size_t digits = std::strspn(at, "0123456789");
+      const unsigned long long value = std::strtoull(at, nullptr, 10);
+      if (digits == 0 || at[digits] != ' ' || value > UINT32_MAX) return false;
       number = static_cast<std::uint32_t>(value);
-      at = end;
+      at += digits + 1;
     }
     std::memcpy(&found, numbers, sizeof found);
     return true;
@@ -111,11 +111,11 @@ class stored_profile {
     return detail::text("checksum $0", {hash});
   }
 
-  DANUBE_COLD condition take(const std::string& words) {
+  DANUBE_COLD condition take(const std::string& words, bool is_whole) {
     const char* const opening = "danube profile ";
     if (std::strncmp(words.c_str(), opening, std::strlen(opening)) != 0) return condition::damaged;
     if (std::strtol(words.c_str() + std::strlen(opening), nullptr, 10) > version) return condition::newer;
-    const std::size_t end = words.rfind(" checksum ");
+    const std::size_t end = is_whole ? words.rfind(" checksum ") : std::string::npos;
     if (end == std::string::npos || seal({words.data(), end}) != words.c_str() + end + 1) return condition::damaged;
     const std::string head = detail::text("$0$1 $2 ", {opening, version, owner_});
     if (std::strncmp(words.c_str(), head.c_str(), head.size()) != 0) return condition::foreign;
