@@ -1,5 +1,5 @@
 set(layers_with_kernels device_specific dense sparse fft structured factorizations solvers preconditioners eigen batched)
-set(layers support ocl backend scheduler ${layers_with_kernels} interop io tools)
+set(layers support ocl backend scheduler ${layers_with_kernels} interop io fuzz tools)
 
 # Boost.Test: the shared library if there is one, else main.cpp compiles it.
 add_library(boost_test INTERFACE)
@@ -44,6 +44,13 @@ endforeach()
 
 find_package(Eigen3 3.3 CONFIG QUIET)
 target_link_libraries(test_interop PRIVATE $<TARGET_NAME_IF_EXISTS:Eigen3::Eigen>)
+
+# The same targets under libFuzzer, for scripts/fuzz.
+if(CMAKE_CXX_FLAGS MATCHES "sanitize=fuzzer-no-link")
+  danube_add_executable(fuzzer fuzz/libfuzzer/main.cpp fuzz/matrix_market.cpp fuzz/memory_budget.cpp fuzz/stored_profile.cpp
+                        LINK danube::danube -fsanitize=fuzzer)
+  target_include_directories(fuzzer PRIVATE .)
+endif()
 
 # The tour of all kernel families: on a driver that fails, on one without fp64, and in a simulator of a small GPU.
 if(CMAKE_SYSTEM_NAME STREQUAL Linux)

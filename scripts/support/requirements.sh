@@ -16,6 +16,7 @@ run_compiler() {
 has_command() { command -v "$1"; }
 has_header() { printf '#if !__has_include(<%s>)\n#error\n#endif\n' "$1" | run_compiler -E -; }
 has_compiler() { has_header variant; }
+has_libfuzzer() { clang++ -fsanitize=fuzzer -x c++ - -o "$scratch/fuzzer" <<<'extern "C" int LLVMFuzzerTestOneInput() { return 0; }'; }
 has_cmake() { cmake --version | awk -F'[ .]' 'NR == 1 { ok = $3 > 3 || ($3 == 3 && $4 >= 21) } END { exit !ok }'; }
 
 build_device_probe() {
@@ -49,6 +50,7 @@ vkfft|libvkfft-dev|VkFFT|has_header vkFFT.h
 oclgrind|oclgrind|Oclgrind|has_command oclgrind
 doxygen|doxygen|Doxygen|has_command doxygen
 clang|clang|Clang|has_command clang++
+libfuzzer|libclang-rt-dev|libFuzzer|has_libfuzzer
 clang_format|clang-format|clang-format|has_command clang-format
 clang_tidy|clang-tidy|clang-tidy|has_command clang-tidy
 shellcheck|shellcheck|ShellCheck|has_command shellcheck
