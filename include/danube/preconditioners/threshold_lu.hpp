@@ -8,7 +8,6 @@
 #include <complex>
 #include <cstddef>
 #include <cstdint>
-#include <functional>
 #include <limits>
 #include <numeric>
 #include <stdexcept>
@@ -125,12 +124,14 @@ class threshold_elimination {
   };
   static entry entry_of(unsigned column, double size) { return {std::isnan(size) ? HUGE_VAL : size, column}; }
 
+  static constexpr auto is_later = [](unsigned a, unsigned b) { return a > b; };
+
   void admit(unsigned column) {
     seen_in_[column] = row_;
     work_[column] = T();
     if (position_[column] >= row_) return right_.push_back(column);
     pending_.push_back(position_[column]);
-    std::push_heap(pending_.begin(), pending_.end(), std::greater<>());
+    std::push_heap(pending_.begin(), pending_.end(), is_later);
   }
 
   void subtract(T factor, const host_csr<T>& from, unsigned begin, unsigned end, unsigned origin = 0) {
@@ -152,7 +153,7 @@ class threshold_elimination {
     admit(lu_.column_at[row_]);
     subtract(T(-1), A_, A_.offsets[first_ + row_], A_.offsets[first_ + row_ + 1], first_);
     while (!pending_.empty()) {
-      std::pop_heap(pending_.begin(), pending_.end(), std::greater<>());
+      std::pop_heap(pending_.begin(), pending_.end(), is_later);
       const unsigned k = pending_.back(), column = lu_.column_at[k];
       pending_.pop_back();
       const double size = rough_size(work_[column]);
