@@ -1,48 +1,19 @@
 #!/usr/bin/env bash
 # Runs danube-solve as its users do. Usage: danube_solve.sh PROGRAM
 # With DANUBE_TEST_DATA set, it also solves matrices of that folder.
-set -u
-export LC_ALL=C
 program=$(realpath "$1")
 data=${DANUBE_TEST_DATA:+$(realpath "$DANUBE_TEST_DATA")}
-folder=$(mktemp -d)
-trap 'rm -rf "$folder"' EXIT
-cd "$folder" || exit 1
-failures=0
-
-fail() {
-  echo "FAILED: $*"
-  sed 's/^/    /' out err
-  failures=$((failures + 1))
-}
+# shellcheck source=support.sh
+source "$(dirname "${BASH_SOURCE[0]}")/support.sh"
 
 # expect STATUS PATTERN ARGUMENT...: the exit status, and a pattern in the report (status 0) or else in the message.
 expect() {
   local status=$1 pattern=$2 stream=err
   shift 2
-  "$program" "$@" >out 2>err
-  local actual=$?
+  run "$status" "$program" "$@"
   [ "$status" = 0 ] && stream=out
-  [ "$actual" = "$status" ] || fail "danube-solve $*: exit status $actual instead of $status"
   grep -qE -- "$pattern" $stream || fail "danube-solve $*: no '$pattern'"
   [ "$status" != 0 ] || [ ! -s err ] || fail "danube-solve $*: wrote to standard error"
-}
-
-# holds FILE NUMBER...: the values of an array file, to six digits.
-holds() {
-  local file=$1
-  shift
-  awk -v list="$*" '
-    BEGIN { count = split(list, wanted) }
-    /^%/ { next }
-    !sized++ { next }
-    { for (i = 1; i <= NF; ++i) if ($i ~ /n/ || ($i - wanted[++k]) ^ 2 > 1e-12) wrong = 1 }
-    END { exit wrong || k != count }' "$file" || fail "$file does not hold $*"
-}
-
-# market FILE BANNER LINE...
-market() {
-  printf '%s\n' "%%MatrixMarket matrix $2" "${@:3}" >"$1"
 }
 
 market A.mtx 'coordinate real symmetric' '3 3 5' '1 1 4' '2 1 1' '2 2 3' '3 2 -1' '3 3 2'
@@ -244,5 +215,4 @@ if [ -n "$data" ]; then
   expect 0 'status +converged' "$data/matrices/nos7.mtx" --tol 1e-6
 fi
 
-echo "$failures failures"
-[ "$failures" = 0 ]
+finish

@@ -1,20 +1,14 @@
 #!/usr/bin/env bash
 # Runs danube-tune as its users do. Usage: danube_tune.sh PROGRAM
-set -u
 program=$(realpath "$1")
-folder=$(mktemp -d)
-trap 'rm -rf "$folder"' EXIT
+# shellcheck source=support.sh
+source "$(dirname "${BASH_SOURCE[0]}")/support.sh"
 export DANUBE_PROFILE_DIR=$folder/profiles
-failures=0
 
 # expect STATUS PATTERN ARGUMENT...
 expect() {
-  local status=$1 pattern=$2 output
-  shift 2
-  output=$("$program" "$@" 2>&1)
-  [ $? = "$status" ] && grep -qE -- "$pattern" <<<"$output" && return
-  printf 'FAILED: danube-tune %s: no status %s with "%s"\n%s\n' "$*" "$status" "$pattern" "$output"
-  failures=$((failures + 1))
+  run "$1" "$program" "${@:3}"
+  grep -qE -- "$2" out err || fail "danube-tune ${*:3}: no '$2'"
 }
 
 expect 0 'Profile: .*\(none\)' --show
@@ -33,4 +27,4 @@ expect 1 "no template's name" --only nothing
 expect 1 'no such device' --device 'no such device'
 DANUBE_PROFILE_DIR=$profile/below expect 1 'cannot write'
 DANUBE_PROFILE_DIR='' expect 1 'nowhere to store'
-exit $((failures > 0))
+finish

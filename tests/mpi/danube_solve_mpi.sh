@@ -1,29 +1,17 @@
 #!/usr/bin/env bash
 # Runs danube-solve-mpi as its users do, and compares it with danube-solve.
 # Usage: danube_solve_mpi.sh DANUBE_SOLVE DANUBE_SOLVE_MPI MPIRUN FLAG_FOR_RANKS
-set -u
-export LC_ALL=C
 alone=$(realpath "$1")
 program=$(realpath "$2")
 launcher=("${@:3}")
-folder=$(mktemp -d)
-trap 'rm -rf "$folder"' EXIT
-cd "$folder" || exit 1
-failures=0
-
-fail() {
-  echo "FAILED: $*"
-  sed 's/^/    /' out err
-  failures=$((failures + 1))
-}
+# shellcheck source=../cli/support.sh
+source "$(dirname "${BASH_SOURCE[0]}")/../cli/support.sh"
 
 # expect RANKS STATUS PATTERN ARGUMENT...: the exit status, and a pattern that one line of the output matches.
 expect() {
   local ranks=$1 status=$2 pattern=$3
   shift 3
-  "${launcher[@]}" "$ranks" "$program" "$@" >out 2>err
-  local actual=$?
-  [ "$actual" = "$status" ] || fail "danube-solve-mpi $*: exit status $actual instead of $status"
+  run "$status" "${launcher[@]}" "$ranks" "$program" "$@"
   [ "$(cat out err | grep -cE -- "$pattern")" = 1 ] || fail "danube-solve-mpi $*: not one '$pattern'"
 }
 
@@ -33,17 +21,6 @@ refuses_alike() {
   message=$("$alone" "$@" 2>&1)
   expect 3 2 '^danube-solve-mpi: ' "$@"
   grep -qF -- "${message#danube-solve: }" err || fail "danube-solve-mpi $*: no '$message'"
-}
-
-# holds FILE NUMBER...: the values of an array file, to six digits.
-holds() {
-  [ "$(grep -v '^%' "$1" | tail -n +2 | xargs printf '%.6f\n' | sed 's/^-0.000000$/0.000000/')" = "$(printf '%.6f\n' "${@:2}")" ] ||
-    fail "$1 does not hold ${*:2}"
-}
-
-# market FILE BANNER LINE...
-market() {
-  printf '%s\n' "%%MatrixMarket matrix $2" "${@:3}" >"$1"
 }
 
 market A.mtx 'coordinate real symmetric' '3 3 5' '1 1 4' '2 1 1' '2 2 3' '3 2 -1' '3 3 2'
@@ -74,4 +51,4 @@ refuses_alike infinite.mtx
 refuses_alike short.mtx
 refuses_alike A.mtx -o missing/x.mtx
 
-[ "$failures" = 0 ]
+finish
