@@ -6,7 +6,7 @@ danube_forward_prelude(
   sstream stdexcept string utility vector danube/version.hpp)
 
 # Programs also lean on what one header includes of the others, so these lists follow ViennaCL's.
-set(host_types interop/requested_libraries.hpp interop/host_types.hpp tools/adapter.hpp)
+set(host_types interop/requested_libraries.hpp interop/host_types.hpp sparse/matrix_adapter.hpp)
 set(vectors ${host_types} dense/scalar.hpp dense/vector.hpp dense/vector_proxy.hpp interop/host_functions.hpp)
 set(matrices ${vectors} dense/matrix.hpp dense/matrix_product.hpp dense/matrix_proxy.hpp)
 set(sparse ${matrices} sparse/algebra.hpp)
@@ -100,7 +100,7 @@ danube_forward(device_specific/builtin_database/common.hpp TO device_specific/te
 
 # Files and tools
 danube_forward(io/matrix_market.hpp TO ${host_types} io/matrix_market.hpp)
-danube_forward(tools/adapter.hpp TO tools/adapter.hpp)
+danube_forward(tools/adapter.hpp TO sparse/matrix_adapter.hpp)
 danube_forward(tools/matrix_generation.hpp TO ${host_types} tools/matrix_generation.hpp)
 danube_forward(tools/random.hpp TO tools/random.hpp)
 danube_forward(tools/timer.hpp TO tools/timer.hpp)

@@ -7,7 +7,7 @@
 #include <boost/numeric/ublas/matrix_sparse.hpp>
 #endif
 
-#include "danube/tools/adapter.hpp"
+#include "danube/sparse/matrix_adapter.hpp"
 #include "scratch.hpp"
 
 namespace {

@@ -7,7 +7,7 @@
 #include <thread>
 
 #include "common/sparse_problems.hpp"
-#include "danube/tools/adapter.hpp"
+#include "danube/sparse/matrix_adapter.hpp"
 
 namespace {
 

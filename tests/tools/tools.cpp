@@ -8,7 +8,7 @@
 #include <tuple>
 #include <vector>
 
-#include "danube/tools/adapter.hpp"
+#include "danube/sparse/matrix_adapter.hpp"
 #include "danube/tools/random.hpp"
 #include "danube/tools/timer.hpp"
 

@@ -12,7 +12,7 @@
 
 #include "danube/io/host_forms.hpp"
 #include "danube/sparse/compressed_copy.hpp"
-#include "danube/tools/adapter.hpp"
+#include "danube/sparse/matrix_adapter.hpp"
 
 namespace danube::io::detail {
 
