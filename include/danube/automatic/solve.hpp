@@ -32,7 +32,7 @@ double rounding_level(const host_csr<T>& A, const std::vector<T>& x) {
   double norm = 0;
   for (std::size_t i = 0; i < A.rows; ++i) {
     double sum = 0;
-    for (unsigned k = A.offsets[i]; k < A.offsets[i + 1]; ++k) sum += rough_size(A.values[k] * x[A.columns[k]]);
+    for (unsigned k = A.offsets[i]; k < A.offsets[i + 1]; ++k) sum += rough_abs(A.values[k] * x[A.columns[k]]);
     norm = std::hypot(norm, sum);
   }
   return norm * static_cast<double>(std::numeric_limits<real_t<T>>::epsilon());

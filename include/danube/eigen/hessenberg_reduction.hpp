@@ -53,7 +53,7 @@ struct hessenberg_panel {
   W reflect(std::size_t j) {
     const std::size_t rows = entries.rows();
     W* const column = entries.column(j);
-    for (std::size_t i = 0; i < j; ++i) host::add_multiple(column, -host::conj(V(j - 1, i)), Y.column(i), rows);
+    for (std::size_t i = 0; i < j; ++i) host::add_multiple(column, -conjugated(V(j - 1, i)), Y.column(i), rows);
     host::small_matrix<W> shares(j, 1);
     for (std::size_t i = 0; i < j; ++i) shares(i, 0) = host::dot(U.column(i), column, rows);
     for (std::size_t i = 0; i < j; ++i) host::add_multiple(column, -shares(i, 0), V.column(i), rows);

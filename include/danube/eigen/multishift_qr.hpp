@@ -60,8 +60,7 @@ class multishift_qr {
     const small below = band(-1), diagonal = band(0), above = band(1);
     for (first_ = end_ - 1; first_ > 0; --first_) {
       const std::size_t k = first_ - 1;
-      const double nearby =
-          (k > 0 ? host::rough_abs(below(k - 1, 0)) : 0) + (k + 2 < end_ ? host::rough_abs(below(k + 1, 0)) : 0);
+      const double nearby = (k > 0 ? rough_abs(below(k - 1, 0)) : 0) + (k + 2 < end_ ? rough_abs(below(k + 1, 0)) : 0);
       if (host::two_by_two<W>{diagonal(k, 0), above(k, 0), below(k, 0), diagonal(k + 1, 0)}.splits(nearby, epsilon_)) {
         if (below(k, 0) != W(0)) fill_with_zeros(A_.h(first_, k, 1, 1));
         break;
@@ -81,10 +80,10 @@ class multishift_qr {
     for (std::size_t kept = 0; kept < open;) {
       const std::size_t rows = host::block_before(T, open);
       std::size_t at = open - rows;
-      const double tip = host::rough_abs(spike) * U.block(0, at, 1, rows).largest();
+      const double tip = rough_abs(spike) * U.block(0, at, 1, rows).largest();
       host::read_eigenvalues(T, at, open, &values_[top]);
       const double magnitude = std::abs(values_[top + at]);
-      if (tip <= std::max(host::vanishing(epsilon_), epsilon_ * (magnitude > 0 ? magnitude : host::rough_abs(spike)))) {
+      if (tip <= std::max(host::vanishing(epsilon_), epsilon_ * (magnitude > 0 ? magnitude : rough_abs(spike)))) {
         if (rows == 2) host::settle_block(T, U, at);
         open = at;
         continue;
@@ -103,7 +102,7 @@ class multishift_qr {
     small bordered(size + 1, size + 1), vectors(size, size + 1);
     bordered.set_block(1, 1, T);
     vectors.set_block(0, 1, U);
-    for (std::size_t i = 0; i < open; ++i) bordered(i + 1, 0) = spike * host::conj(U(0, i));
+    for (std::size_t i = 0; i < open; ++i) bordered(i + 1, 0) = spike * conjugated(U(0, i));
     host::reduce_to_hessenberg(bordered, vectors, open + 1);
     if (top > first_) bordered.block(1, 0, 1, 1).write_to(A_.h(top, top - 1, 1, 1));
     store_window(top, bordered.block(1, 1, size, size), vectors.block(0, 1, size, size));
@@ -117,7 +116,7 @@ class multishift_qr {
     for (std::size_t i = top; i < end_ && 3 * shifts.size() < window_size(); ++i) {
       if (in_vain % 6 == 5) {
         const host::complex centre = is_complex_v<W> ? values_[i] : values_[i].real();
-        shifts.push_back(host::exceptional_shifts(centre, host::rough_abs(spike), in_vain + i));
+        shifts.push_back(host::exceptional_shifts(centre, rough_abs(spike), in_vain + i));
       } else if (!is_complex_v<W> && values_[i].imag() != 0) {
         shifts.emplace_back(values_[i], values_[i + 1]);
         ++i;

@@ -33,7 +33,7 @@ struct general_eigenpairs {
 
 /// Gives x the length 1, and makes its largest entry real and positive. With `is_real`, all entries become real.
 inline void normalise_eigenvector(host::complex* x, std::size_t size, bool is_real) {
-  const auto is_smaller = [](host::complex a, host::complex b) { return host::rough_abs(a) < host::rough_abs(b); };
+  const auto is_smaller = [](host::complex a, host::complex b) { return rough_abs(a) < rough_abs(b); };
   host::complex* const largest = std::max_element(x, x + size, is_smaller);
   host::scale(x, 1.0 / *largest, size);
   *largest = 1;

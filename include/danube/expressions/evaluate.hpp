@@ -19,6 +19,11 @@ inline bool is_packed(const scheduler::view& at, bool by_columns) {
 inline std::size_t first_byte(const scheduler::view& at) { return at.at.offset * size_of(at.type); }
 inline std::size_t byte_count(const scheduler::view& at) { return at.extent.rows * at.extent.cols * size_of(at.type); }
 
+/// A real number in the precision of a floating-point type.
+DANUBE_COLD scheduler::tree real_constant(element_type type, double value) {
+  return needs_double(type) ? scheduler::constant(value) : scheduler::constant(static_cast<float>(value));
+}
+
 /// Runs `target = value`. A plain copy needs no kernel.
 DANUBE_OUTLINE void assign_view(scheduler::tree target_leaf, const scheduler::tree& value) {
   const scheduler::assignment statement = scheduler::assign(std::move(target_leaf), value);

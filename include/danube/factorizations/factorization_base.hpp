@@ -40,15 +40,6 @@ class long_product {
   double exponent_ = 0;
 };
 
-template <class T>
-T host_number(std::complex<double> value) {
-  if constexpr (is_complex_v<T>) {
-    return static_cast<T>(value);
-  } else {
-    return static_cast<T>(value.real());
-  }
-}
-
 /// The factors of a matrix, in memory of their own that never changes.
 struct stored_factors {
   context home;  ///< Of the matrix, and so of the results.
@@ -107,13 +98,13 @@ class square_solver : public factorization_base<T, Factors> {
   }
 
   /// Infinite or 0 if it lies beyond the range of T.
-  T determinant() const { return host_number<T>(this->factors_.determinant().value()); }
+  T determinant() const { return narrowed<T>(this->factors_.determinant().value()); }
 
   /// The natural logarithm of the determinant's modulus.
   real_t<T> log_determinant() const { return static_cast<real_t<T>>(this->factors_.determinant().log_modulus()); }
 
   /// The determinant over its modulus, or 0.
-  T determinant_sign() const { return host_number<T>(this->factors_.determinant().sign()); }
+  T determinant_sign() const { return narrowed<T>(this->factors_.determinant().sign()); }
 
  protected:
   using factorization_base<T, Factors>::factorization_base;

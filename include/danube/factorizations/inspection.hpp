@@ -85,10 +85,6 @@ inline double headroom_for(double largest, element_type type) {
   return largest > (needs_double(type) ? 0x1p512 : 0x1p64) ? 0x1p-40 : 1;
 }
 
-DANUBE_COLD scheduler::tree real_constant(element_type type, double value) {
-  return needs_double(type) ? scheduler::constant(value) : scheduler::constant(static_cast<float>(value));
-}
-
 DANUBE_COLD scheduler::tree entry_products(const scheduler::tree& a, const scheduler::tree& b) {
   return element_wise(scheduler::op::multiply, a->type(), a, b);
 }

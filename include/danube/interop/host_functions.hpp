@@ -191,9 +191,7 @@ T inner_prod(const X& x, const Y& y) {
     with_entries(y, [&](std::size_t other_size, const auto& right) {
       require_same_shape("inner_prod", scheduler::shape::of_vector(size), scheduler::shape::of_vector(other_size));
       for (std::size_t i = 0; i < size; ++i) {
-        auto factor = convert<wide>(left(i));
-        if constexpr (is_complex_v<T>) factor = std::conj(factor);
-        total = static_cast<wide>(total + factor * convert<wide>(right(i)));
+        total = static_cast<wide>(total + conjugated(convert<wide>(left(i))) * convert<wide>(right(i)));
       }
     });
   });

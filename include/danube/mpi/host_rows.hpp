@@ -208,9 +208,7 @@ host_rows<T> transposed_rows(const host_rows<T>& A, const partition& rows, const
   return collected_rows<T>(columns, [&, first = rows.first()](const auto& send) {
     for (std::size_t i = 0; i < A.rows(); ++i) {
       for (std::size_t k = A.offsets[i]; k < A.offsets[i + 1]; ++k) {
-        T value = A.values[k];
-        if constexpr (is_complex_v<T>) value = conjugates ? std::conj(value) : value;
-        send({A.columns[k], first + i, value});
+        send({A.columns[k], first + i, conjugates ? conjugated(A.values[k]) : A.values[k]});
       }
     }
   });

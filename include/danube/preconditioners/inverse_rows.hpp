@@ -27,14 +27,6 @@ struct inverse_search {
 template <class W>
 class growing_system {
  public:
-  static W conjugated(const W& a) {
-    if constexpr (is_complex_v<W>) {
-      return std::conj(a);
-    } else {
-      return a;
-    }
-  }
-
   bool has_tried(unsigned index) const { return std::find(tried_.begin(), tried_.end(), index) != tried_.end(); }
 
   /// Leaves the index out if G would not stay definite.
@@ -153,7 +145,7 @@ class inverse_rows {
     const auto G = [&](unsigned j, unsigned other) {
       wide sum = 0;
       for (unsigned k = A_.offsets[j]; k < A_.offsets[j + 1]; ++k)
-        sum += system::conjugated(wide(A_.values[k])) * entry(other, A_.columns[k]);
+        sum += conjugated(wide(A_.values[k])) * entry(other, A_.columns[k]);
       return sum;
     };
     const auto gains_of = [&](const sparse_row& x) {
@@ -163,7 +155,7 @@ class inverse_rows {
       double squares = 0;
       for (const auto& [j, value] : residual) {
         squares += std::norm(value);
-        if (std::abs(value) > search_.least_residual_entry) large[j] = system::conjugated(value);
+        if (std::abs(value) > search_.least_residual_entry) large[j] = conjugated(value);
       }
       candidates gains;
       if (std::sqrt(squares) < search_.goal) return gains;
@@ -172,7 +164,7 @@ class inverse_rows {
       return gains;
     };
     return minimised(
-        i, A_.rows, G, [&](unsigned j) { return system::conjugated(entry(j, i)); }, gains_of);
+        i, A_.rows, G, [&](unsigned j) { return conjugated(entry(j, i)); }, gains_of);
   }
 
   sparse_row factor_row(unsigned i) const {

@@ -41,18 +41,12 @@ struct host_lu {
   bool was_capped = false;  ///< Whether `max_entries` cost an entry.
 };
 
-/// Within a factor of 1.42 of the absolute value, and much quicker.
-template <class T>
-double rough_size(const T& value) {
-  return static_cast<double>(std::abs(std::real(value)) + std::abs(std::imag(value)));
-}
-
 /// The 2-norm, or 1 for a row of zeros. Throws if an entry is not finite.
 template <class T>
 double row_scale(const host_csr<T>& A, std::size_t i) {
   double largest = 0, squares = 0;
   for (unsigned k = A.offsets[i]; k < A.offsets[i + 1]; ++k) {
-    const double size = rough_size(A.values[k]);
+    const double size = rough_abs(A.values[k]);
     if (!std::isfinite(size)) fail<std::invalid_argument>("row $0 (counting from 0) has an infinity or NaN", {i});
     largest = std::max(largest, size);
   }
@@ -69,8 +63,8 @@ bool repair_row(T* begin, T* pivot, T* end, double scale, double drop_tolerance)
   constexpr auto epsilon = static_cast<double>(std::numeric_limits<real_t<T>>::epsilon());
   constexpr auto least = static_cast<double>(std::numeric_limits<real_t<T>>::min());
   double size = scale;
-  if (std::all_of(begin, end, [](const T& value) { return std::isfinite(rough_size(value)); })) {
-    if (rough_size(*pivot) > std::max(epsilon * scale, least)) return false;
+  if (std::all_of(begin, end, [](const T& value) { return std::isfinite(rough_abs(value)); })) {
+    if (rough_abs(*pivot) > std::max(epsilon * scale, least)) return false;
     size *= std::clamp(drop_tolerance, std::sqrt(epsilon), 1.0);
   } else {
     std::fill(begin, end, T());
@@ -103,7 +97,7 @@ class threshold_elimination {
       eliminate(negligible);
       choose_pivot();
       for (const unsigned column : right_) {
-        const double size = rough_size(work_[column]);
+        const double size = rough_abs(work_[column]);
         if (column != lu_.column_at[row_] && !(size <= negligible)) upper_.push_back(entry_of(column, size));
       }
       limit_fill();
@@ -156,7 +150,7 @@ class threshold_elimination {
       std::pop_heap(pending_.begin(), pending_.end(), is_later);
       const unsigned k = pending_.back(), column = lu_.column_at[k];
       pending_.pop_back();
-      const double size = rough_size(work_[column]);
+      const double size = rough_abs(work_[column]);
       if (size <= negligible) continue;
       lower_.push_back(entry_of(column, size));
       work_[column] /= lu_.factors.values[pivot_at_[k]];
@@ -168,8 +162,8 @@ class threshold_elimination {
     if (rule_.pivot_threshold == 0) return;
     const unsigned own = lu_.column_at[row_];
     unsigned best = own;
-    for (const unsigned column : right_) best = rough_size(work_[column]) > rough_size(work_[best]) ? column : best;
-    if (!(rough_size(work_[own]) < rule_.pivot_threshold * rough_size(work_[best]))) return;
+    for (const unsigned column : right_) best = rough_abs(work_[column]) > rough_abs(work_[best]) ? column : best;
+    if (!(rough_abs(work_[own]) < rule_.pivot_threshold * rough_abs(work_[best]))) return;
     std::swap(lu_.column_at[row_], lu_.column_at[position_[best]]);
     std::swap(position_[own], position_[best]);
   }

@@ -58,9 +58,7 @@ class hessenberg_problem {
     real sine;
 
     void apply(T& upper, T& lower) const {
-      T conjugate = cosine;
-      if constexpr (is_complex_v<T>) conjugate = std::conj(cosine);
-      const T rotated = conjugate * upper + sine * lower;
+      const T rotated = conjugated(cosine) * upper + sine * lower;
       lower = cosine * lower - sine * upper;
       upper = rotated;
     }

@@ -1,6 +1,7 @@
 // The twelve element types, as compile-time traits and as run-time values.
 #pragma once
 
+#include <cmath>
 #include <complex>
 #include <cstddef>
 #include <cstdint>
@@ -45,6 +46,36 @@ constexpr T convert(const Value& value) {
     return T(static_cast<real_t<T>>(value));
   } else {
     return static_cast<T>(value);
+  }
+}
+
+/// The value as a T, without its imaginary part if T has none.
+template <class T>
+T narrowed(const std::complex<double>& value) {
+  if constexpr (is_complex_v<T>) {
+    return static_cast<T>(value);
+  } else {
+    return static_cast<T>(value.real());
+  }
+}
+
+/// Unlike `std::conj`, it keeps a real number real.
+template <class T>
+T conjugated(const T& value) {
+  if constexpr (is_complex_v<T>) {
+    return std::conj(value);
+  } else {
+    return value;
+  }
+}
+
+/// Between the magnitude and 1.42 times that, and much cheaper.
+template <class T>
+double rough_abs(const T& value) {
+  if constexpr (is_complex_v<T>) {
+    return static_cast<double>(std::abs(value.real()) + std::abs(value.imag()));
+  } else {
+    return static_cast<double>(std::abs(value));
   }
 }
 }  // namespace detail

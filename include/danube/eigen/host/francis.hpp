@@ -16,15 +16,6 @@ namespace danube::detail::spectral::host {
 /// For a real matrix, two real numbers or a conjugate pair.
 using shift_pair = std::pair<complex, complex>;
 
-template <class W>
-W narrowed(const complex& x) {
-  if constexpr (is_complex_v<W>) {
-    return x;
-  } else {
-    return x.real();
-  }
-}
-
 /// What counts as zero in a matrix with a norm near 1, and is still a normal number of the precision.
 inline double vanishing(double epsilon) { return epsilon * epsilon * epsilon * epsilon * epsilon; }
 
@@ -45,7 +36,7 @@ struct two_by_two {
     const W p = half_gap / unit, product = times(b / unit, c) / unit;
     const complex root = std::sqrt(complex(times(p, p) + product));
     if (!is_complex_v<W> && root.imag() != 0) return {d + half_gap + unit * root, d + half_gap - unit * root};
-    const complex far = std::real(conj(p) * root) < 0 ? p - root : p + root;
+    const complex far = std::real(conjugated(p) * root) < 0 ? p - root : p + root;
     return {d + unit * far, d - unit * (product / far)};
   }
 
@@ -67,7 +58,7 @@ struct two_by_two {
 /// Shifts near `entry` that break a cycle, as that of a cyclic permutation. Each `attempt` gives others.
 inline shift_pair exceptional_shifts(const complex& entry, double reach, std::size_t attempt) {
   const complex offset = std::polar(reach, 0.7 + static_cast<double>(attempt));
-  return {entry + offset, entry + conj(offset)};
+  return {entry + offset, entry + conjugated(offset)};
 }
 
 /// A step at row k of a sweep that stops before row `end`. The first step makes a bulge from the shifts,

@@ -22,7 +22,7 @@ class reflector {
       const double length = -std::copysign(std::sqrt(std::real(dot(x, x, size))), std::real(x[0]));
       const W gap = x[0] - length;
       tau_ = -gap / length;
-      scale(x + 1, conj(gap) / std::real(times(conj(gap), gap)), size - 1);
+      scale(x + 1, conjugated(gap) / std::real(times(conjugated(gap), gap)), size - 1);
       image_ = length * unit;
     }
     x[0] = 1;
@@ -38,12 +38,12 @@ class reflector {
 
   /// Multiplies the rows from `row` on by Q^H, in the columns from `first_col` on.
   void apply_to_rows(small_matrix<W>& A, std::size_t row, std::size_t first_col) const {
-    const W tau = conj(tau_);
+    const W tau = conjugated(tau_);
     if (size_ == 3) {
       const W v1 = v_[1], v2 = v_[2];
       for (std::size_t j = first_col; j < A.cols(); ++j) {
         W* const x = A.column(j) + row;
-        const W share = times(tau, x[0] + times(conj(v1), x[1]) + times(conj(v2), x[2]));
+        const W share = times(tau, x[0] + times(conjugated(v1), x[1]) + times(conjugated(v2), x[2]));
         x[0] -= share, x[1] -= times(share, v1), x[2] -= times(share, v2);
       }
     } else {
@@ -62,7 +62,7 @@ class reflector {
     std::vector<W> shares(rows);
     for (std::size_t k = 0; k < size_; ++k) add_multiple(shares.data(), v_[k], &A(first_row, col + k), rows);
     for (std::size_t k = 0; k < size_; ++k) {
-      add_multiple(&A(first_row, col + k), -times(tau_, conj(v_[k])), shares.data(), rows);
+      add_multiple(&A(first_row, col + k), -times(tau_, conjugated(v_[k])), shares.data(), rows);
     }
   }
 
@@ -87,12 +87,12 @@ class reflector {
       const W first = times(tau, x0 + times(v1, y0) + times(v2, z0));
       const W second = times(tau, x1 + times(v1, y1) + times(v2, z1));
       x[i] = x0 - first, x[i + 1] = x1 - second;
-      y[i] = y0 - times(first, conj(v1)), y[i + 1] = y1 - times(second, conj(v1));
-      z[i] = z0 - times(first, conj(v2)), z[i + 1] = z1 - times(second, conj(v2));
+      y[i] = y0 - times(first, conjugated(v1)), y[i + 1] = y1 - times(second, conjugated(v1));
+      z[i] = z0 - times(first, conjugated(v2)), z[i + 1] = z1 - times(second, conjugated(v2));
     }
     if (i == rows) return;
     const W last = times(tau, x[i] + times(v1, y[i]) + times(v2, z[i]));
-    x[i] -= last, y[i] -= times(last, conj(v1)), z[i] -= times(last, conj(v2));
+    x[i] -= last, y[i] -= times(last, conjugated(v1)), z[i] -= times(last, conjugated(v2));
   }
 
   const W* v_;
@@ -124,7 +124,7 @@ template <class W>
 eigenpairs<W> hermitian_eigenpairs(small_matrix<W> A) {
   const std::size_t size = A.rows();
   for (std::size_t j = 0; j < size; ++j) {
-    for (std::size_t i = 0; i <= j; ++i) A(j, i) = conj(A(i, j) = 0.5 * A(i, j) + 0.5 * conj(A(j, i)));
+    for (std::size_t i = 0; i <= j; ++i) A(j, i) = conjugated(A(i, j) = 0.5 * A(i, j) + 0.5 * conjugated(A(j, i)));
   }
   eigenpairs<W> result{std::vector<double>(size), small_matrix<W>(size, size, 1)};
   reduce_to_hessenberg(A, result.vectors, size);

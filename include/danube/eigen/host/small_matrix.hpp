@@ -18,18 +18,11 @@ using complex = std::complex<double>;
 template <class T>
 using wide_t = std::conditional_t<is_complex_v<T>, complex, double>;
 
-inline double conj(double x) { return x; }
-inline complex conj(const complex& x) { return std::conj(x); }
-
 /// The product without the tests for infinities that `std::complex` makes.
 inline double times(double a, double b) { return a * b; }
 inline complex times(const complex& a, const complex& b) {
   return {a.real() * b.real() - a.imag() * b.imag(), a.real() * b.imag() + a.imag() * b.real()};
 }
-
-/// Between the magnitude and 1.42 times that, and much cheaper.
-inline double rough_abs(double x) { return std::abs(x); }
-inline double rough_abs(const complex& x) { return std::abs(x.real()) + std::abs(x.imag()); }
 
 template <class W>
 double largest_entry(const W* x, std::size_t size) {
@@ -44,10 +37,10 @@ W dot(const W* x, const W* y, std::size_t size) {
   W sums[4] = {};
   std::size_t i = 0;
   for (; i + 4 <= size; i += 4) {
-    sums[0] += times(conj(x[i]), y[i]), sums[1] += times(conj(x[i + 1]), y[i + 1]);
-    sums[2] += times(conj(x[i + 2]), y[i + 2]), sums[3] += times(conj(x[i + 3]), y[i + 3]);
+    sums[0] += times(conjugated(x[i]), y[i]), sums[1] += times(conjugated(x[i + 1]), y[i + 1]);
+    sums[2] += times(conjugated(x[i + 2]), y[i + 2]), sums[3] += times(conjugated(x[i + 3]), y[i + 3]);
   }
-  for (; i < size; ++i) sums[0] += times(conj(x[i]), y[i]);
+  for (; i < size; ++i) sums[0] += times(conjugated(x[i]), y[i]);
   return (sums[0] + sums[1]) + (sums[2] + sums[3]);
 }
 
@@ -133,7 +126,7 @@ class small_matrix {
   small_matrix adjoint() const {
     small_matrix result(cols_, rows_);
     for (std::size_t j = 0; j < cols_; ++j) {
-      for (std::size_t i = 0; i < rows_; ++i) result(j, i) = conj((*this)(i, j));
+      for (std::size_t i = 0; i < rows_; ++i) result(j, i) = conjugated((*this)(i, j));
     }
     return result;
   }

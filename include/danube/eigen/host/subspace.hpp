@@ -70,7 +70,7 @@ small_matrix<W> inverse_cholesky(const small_matrix<W>& G) {
     for (std::size_t i = 0; i < j; ++i) {
       const W overlap = dot(Z.column(i), G.column(j), i + 1);
       add_multiple(Z.column(j), -overlap, Z.column(i), i + 1);
-      square -= std::real(times(conj(overlap), overlap));
+      square -= std::real(times(conjugated(overlap), overlap));
     }
     if (!(square > 0)) fail_indefinite();
     scale(Z.column(j), W(1 / std::sqrt(square)), j + 1);

@@ -47,7 +47,7 @@ class multigrid final : public scheduler::computation {
     const tree size = entry_of(new_vector(type, 1, ctx), 0);
     const view b = new_vector(grids_.work(), grids_.rows(), ctx);
     run_fused({assign(size, reduction(op::max, type, magnitude(scaled_input))),
-               assign(leaf(b), cast(b.type, times(ratio(number(type, 1), size), scaled_input)))});
+               assign(leaf(b), cast(b.type, times(ratio(real_constant(type, 1), size), scaled_input)))});
     // A matrix whose diagonal is negligible may make the cycle overflow.
     const tree x = finite_or_zero(cast(type, leaf(run_cycle(0, b))));
     assign_view(result, times(times(size, x), magnitude(scales)));

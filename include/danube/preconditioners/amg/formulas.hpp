@@ -73,10 +73,6 @@ inline view new_vector(element_type type, std::size_t size, const context& ctx) 
   return allocate_view(type, scheduler::shape::of_vector(size), ctx);
 }
 
-inline tree number(element_type type, double value) {
-  return type == element_type::f32 ? scheduler::constant(static_cast<float>(value)) : scheduler::constant(value);
-}
-
 /// A number as a kernel's argument of this type.
 inline backend::argument number_argument(element_type type, double value) {
   return type == element_type::f32 ? backend::argument(static_cast<float>(value)) : backend::argument(value);
@@ -90,7 +86,7 @@ inline tree magnitude(const tree& a) { return element_wise(op::abs, a->type(), a
 inline tree dot(const view& x, const view& y) { return reduction(op::sum, x.type, times(leaf(x), leaf(y))); }
 
 inline tree finite_or_zero(const tree& a) {
-  return element_wise(op::select, a->type(), element_wise(op::is_finite, a->type(), a), a, number(a->type(), 0));
+  return element_wise(op::select, a->type(), element_wise(op::is_finite, a->type(), a), a, real_constant(a->type(), 0));
 }
 
 /// a / b, or zero where that is not finite.

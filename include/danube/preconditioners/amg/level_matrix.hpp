@@ -37,7 +37,7 @@ struct term {
   double factor = 0;
   view entries{};
 
-  tree as_tree() const { return times(number(entries.type, factor), leaf(entries)); }
+  tree as_tree() const { return times(real_constant(entries.type, factor), leaf(entries)); }
 };
 
 /// A layout without the arrays that it was packed from.
@@ -87,7 +87,8 @@ class level_matrix {
     const context ctx = x.entries.memory.context();
     view y = new_vector(x.entries.type, rows(), ctx);
     if (packed_) {
-      tree sum = times(number(y.type, x.factor), sparse_product(packed_, arrays_.extent(), ctx, leaf(x.entries)));
+      tree sum =
+          times(real_constant(y.type, x.factor), sparse_product(packed_, arrays_.extent(), ctx, leaf(x.entries)));
       if (u.factor != 0) sum = plus(sum, u.as_tree());
       if (v.factor != 0) sum = plus(sum, v.as_tree());
       assign_view(y, sum);

@@ -135,7 +135,7 @@ inline double spectral_radius(const level_matrix& A, const level_scales& scales,
     const tree square = entry_of(sums, k), energy = entry_of(sums, steps + k);
     run_fused({assign(square, dot(v, v)), assign(energy, dot(v, w))});
     if (k + 1 == steps) break;
-    const tree coupling = ratio(square, k == 0 ? number(work, 0) : entry_of(sums, k - 1));
+    const tree coupling = ratio(square, k == 0 ? real_constant(work, 0) : entry_of(sums, k - 1));
     assign_view(w, minus(minus(leaf(w), times(ratio(energy, square), leaf(v))), times(coupling, leaf(before))));
     before = v;
     v = w;
