@@ -71,8 +71,7 @@ Total folded(const X& x, Total total, Step step) {
 
 /// The type in which sums of T are taken.
 template <class T>
-using wide_t = std::conditional_t<std::is_same_v<real_t<T>, float>,
-                                  std::conditional_t<is_complex_v<T>, std::complex<double>, double>, T>;
+using wide_t = std::conditional_t<std::is_same_v<real_t<T>, float>, with_precision_t<T, double>, T>;
 
 template <class T>
 real_t<T> magnitude_of(const T& value) {

@@ -68,7 +68,7 @@ class growing_system {
 
 template <class T>
 class inverse_rows {
-  using wide = std::conditional_t<is_complex_v<T>, std::complex<double>, double>;
+  using wide = with_precision_t<T, double>;
   using system = growing_system<wide>;
   using sparse_row = std::map<unsigned, wide>;
   using candidates = std::vector<std::pair<double, unsigned>>;  ///< Each with its gain.

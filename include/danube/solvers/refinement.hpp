@@ -17,7 +17,7 @@ namespace danube {
 namespace detail {
 
 template <class T>
-using single_t = std::conditional_t<is_complex_v<T>, std::complex<float>, float>;
+using single_t = with_precision_t<T, float>;
 
 /// A system in single precision, scaled by a power of two so that its units do not matter.
 template <class T>

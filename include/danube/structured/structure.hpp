@@ -44,7 +44,7 @@ constexpr std::size_t value_index(structure kind, std::size_t order, std::size_t
 /// By squaring, in long double so that the result is rounded about once. 0^0 is 1.
 template <class T>
 T whole_power(const T& base, std::size_t exponent) {
-  using wide = std::conditional_t<is_complex_v<T>, std::complex<long double>, long double>;
+  using wide = with_precision_t<T, long double>;
   wide power = 1;
   for (wide square = base; exponent != 0; exponent /= 2, square *= square) {
     if (exponent % 2 != 0) power *= square;

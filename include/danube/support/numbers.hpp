@@ -39,6 +39,10 @@ template <class T>
 using real_t = typename detail::real_of<T>::type;
 
 namespace detail {
+/// `Real` itself, or its complex type if T is complex.
+template <class T, class Real>
+using with_precision_t = std::conditional_t<is_complex_v<T>, std::complex<Real>, Real>;
+
 /// The value as a T, by way of T's real type if it is a real number.
 template <class T, class Value>
 constexpr T convert(const Value& value) {

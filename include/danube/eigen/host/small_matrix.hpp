@@ -16,7 +16,7 @@ namespace danube::detail::spectral::host {
 
 using complex = std::complex<double>;
 template <class T>
-using wide_t = std::conditional_t<is_complex_v<T>, complex, double>;
+using wide_t = with_precision_t<T, double>;
 
 /// The product without the tests for infinities that `std::complex` makes.
 inline double times(double a, double b) { return a * b; }
@@ -154,7 +154,7 @@ class small_matrix {
   }
 
  private:
-  using narrow = std::conditional_t<is_complex_v<W>, std::complex<float>, float>;
+  using narrow = with_precision_t<W, float>;
 
   std::size_t rows_ = 0, cols_ = 0;
   std::vector<W> entries_;
