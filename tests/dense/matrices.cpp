@@ -30,6 +30,30 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(construction_keeps_the_declared_layout, Layout, la
   BOOST_CHECK_THROW((matrix<double, Layout>(SIZE_MAX / 2, 4)), memory_exception);
 }
 
+BOOST_AUTO_TEST_CASE(shapes_whose_bytes_cannot_be_counted_throw) {
+  const size_t side = size_t{1} << 32U;
+  const vector<double> x(1);
+  const auto repeated = project(x, slice(0, 0, side));
+  BOOST_CHECK_THROW(scalar_matrix<double>(side, side, 1), memory_exception);
+  BOOST_CHECK_THROW(identity_matrix<double>{side}, memory_exception);
+  BOOST_CHECK_THROW(zero_vector<double>{SIZE_MAX}, memory_exception);
+  BOOST_CHECK_THROW(linalg::sum(project(x, slice(0, 0, SIZE_MAX))), memory_exception);
+  BOOST_CHECK_THROW(linalg::outer_prod(repeated, repeated), memory_exception);
+  BOOST_CHECK_THROW(diag(x, PTRDIFF_MIN), memory_exception);
+  BOOST_CHECK_THROW(linalg::prod(matrix<double>(side, 0), matrix<double>(0, side)), memory_exception);
+
+  matrix<double> A = on_device(two_by_three);
+  double entry = 0;
+  BOOST_CHECK_THROW(A.resize(side, side), memory_exception);
+  BOOST_CHECK_THROW(project(A, slice(1, SIZE_MAX, 2), slice(0, 1, 1)), std::out_of_range);
+  BOOST_CHECK_THROW(matrix<double>(&entry, MAIN_MEMORY, side, side), std::out_of_range);
+  BOOST_TEST(holds(A, two_by_three.entries));
+
+  matrix<double> endless;
+  copy(host_matrix<>{SIZE_MAX, 0, {}}, endless);
+  BOOST_TEST(endless.size1() == SIZE_MAX);
+}
+
 BOOST_AUTO_TEST_CASE_TEMPLATE(initializers, Layout, layouts) {
   matrix<double, Layout> A = identity_matrix<double>(3, main_memory());
   project(A, range(0, 1), range(1, 3)) = scalar_matrix<double>(1, 2, 7);

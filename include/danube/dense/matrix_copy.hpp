@@ -67,7 +67,7 @@ void copy_matrix_to_device(const Source& source, matrix_base<T>& destination) {
   } else {
     std::vector<T> staged;
     staged.reserve(extent.rows * extent.cols);
-    for (std::size_t i = 0; i < extent.rows; ++i) {
+    for (std::size_t i = 0; i < extent.rows && extent.cols > 0; ++i) {
       for (std::size_t j = 0; j < extent.cols; ++j) staged.push_back(as_element<T>(host_entry(source, i, j)));
     }
     upload(target, staged.data());
@@ -84,7 +84,7 @@ void copy_matrix_to_host(const scheduler::tree& source, Host& host) {
   } else {
     std::vector<T> staged(extent.rows * extent.cols);
     download(source, staged.data());
-    for (std::size_t i = 0; i < extent.rows; ++i) {
+    for (std::size_t i = 0; i < extent.rows && extent.cols > 0; ++i) {
       for (std::size_t j = 0; j < extent.cols; ++j) {
         using entry = std::decay_t<decltype(host_entry(host, i, j))>;
         host_entry(host, i, j) =

@@ -37,6 +37,8 @@ DANUBE_OUTLINE void require_same_context(const context* a, const context* b) {
 
 /// The caller hands it to a tree before anything can throw.
 DANUBE_OUTLINE node* new_node(op code, element_type type, const shape& extent) {
+  // Initializers, outer products and strides of 0 need no memory, so no allocation has judged their shapes.
+  if ((extent.rows | extent.cols) >> 29U != 0) require_addressable(extent);
   node* const made = new node;
   made->code = code;
   made->value.type = type;

@@ -85,11 +85,16 @@ DANUBE_OUTLINE bool overlap(const view& a, const view& b) {
   return a.at.offset * a_size < b.end() * b_size && b.at.offset * b_size < a.end() * a_size;
 }
 
-/// Uninitialised memory for the shape, by rows unless `by_columns`.
-DANUBE_OUTLINE view allocate_view(element_type type, const shape& extent, const context& ctx, bool by_columns = false) {
-  if (extent.cols != 0 && extent.rows > SIZE_MAX / size_of(type) / extent.cols) {
+/// Throws unless the bytes of so many entries can be counted, whatever their type.
+DANUBE_OUTLINE void require_addressable(const shape& extent) {
+  if (extent.cols != 0 && extent.rows > SIZE_MAX / 16 / extent.cols) {
     detail::fail<memory_exception>("$0 x $1 entries are more than can be addressed", {extent.rows, extent.cols});
   }
+}
+
+/// Uninitialised memory for the shape, by rows unless `by_columns`.
+DANUBE_OUTLINE view allocate_view(element_type type, const shape& extent, const context& ctx, bool by_columns = false) {
+  require_addressable(extent);
   if (needs_double(type) && !extent.empty()) {
     ocl::DOUBLE_PRECISION_CHECKER<double>::apply(ctx.opencl_context());
   }
