@@ -46,7 +46,6 @@ DANUBE_COLD csr_arrays nonzero_entries(const scheduler::view& dense) {
   using scheduler::op;
   const std::size_t rows = dense.extent.rows, cols = dense.extent.cols;
   const context ctx = dense.memory.context();
-  require_sparse_sizes(rows, cols, 0);
   if (dense.extent.empty()) return empty_csr(dense.type, rows, cols, 0, ctx);
   const unsigned char zero[16] = {};
   const scheduler::tree differs =
@@ -88,6 +87,7 @@ void copy(const Sparse& A, Dense&& dense) {
 template <class Dense, class Sparse, detail::require<detail::rank_v<Dense> == 2 && detail::is_sparse_v<Sparse>> = 0>
 void copy(const Dense& dense, Sparse& A) {
   using T = typename Sparse::cpu_value_type;
+  detail::require_sparse_sizes(dense.size1(), dense.size2(), 0);
   const detail::csr_arrays entries =
       detail::nonzero_entries(detail::viewed(cast(element_type_of<T>(), detail::tree_for<T>(dense))));
   A.assign(entries.context() == A.context() ? entries : detail::duplicated(entries, A.context()));

@@ -60,6 +60,7 @@ inline constexpr bool is_dense_host_matrix_v =
 /// The entries that are not zero.
 template <class T, class Entry>
 host_csr<T> csr_from_dense(const scheduler::shape& extent, const Entry& entry) {
+  require_sparse_sizes(extent.rows, extent.cols, 0);
   host_csr<T> A{extent.rows, extent.cols, {0}, {}, {}};
   for (std::size_t i = 0; i < A.rows; ++i) {
     for (std::size_t j = 0; j < A.cols; ++j) {
@@ -105,6 +106,7 @@ void zero_host_matrix(Host& host) {
 template <class T, class Host>
 csr_arrays upload_generic(const Host& host, const context& ctx) {
   const scheduler::shape extent = host_shape(host);
+  require_sparse_sizes(extent.rows, extent.cols, 0);
   std::vector<unsigned> rows, columns;
   std::vector<T> values;
   for (typename Host::const_iterator1 line = host.begin1(); line != host.end1(); ++line) {

@@ -10,6 +10,7 @@
 #include "danube/dense/noise.hpp"
 #include "danube/sparse/compressed_matrix.hpp"
 #include "danube/sparse/matrix_product_kernels.hpp"
+#include "danube/sparse/product_limit.hpp"
 
 DANUBE_COLD_BEGIN
 namespace danube {
@@ -27,6 +28,7 @@ class sparse_multiplier {
     if (A.rows > 0 && B.rows > 0) scheduler::require_same_context(&A.context(), &B.context());
     pattern_ = empty_csr(A.type, A.rows, B.cols, 0, ctx_);
     if (A.nnz == 0 || B.nnz == 0) return;
+    if ((A.rows < A.nnz ? A.rows : A.nnz) * (B.nnz / B.rows) > max_sparse_index / 2) refuse_overlong_product(A, B);
     readers_shift_ = covering_shift(B.nnz / B.rows, device_.group_size < 32 ? device_.group_size : 32);
 
     device_counters<1> listed(ctx_);
@@ -138,13 +140,16 @@ class sparse_multiplier {
            {A.offsets, A.columns, B.offsets, B.columns, sorted_, as_long(list.count), counts.handle()});
     std::vector<cl_uint> products(list.count);
     download(counts.as_tree(), products.data());
+    std::size_t all_products = 0;
     for (std::size_t i = 0; i < list.count; ++i) {
+      all_products += products[i];
       if (i == 0 || std::size_t{batches_.back().offsets.back()} + products[i] > batch::most_products)
         batches_.emplace_back().first = i;
       batch& rows = batches_.back();
       rows.offsets.push_back(rows.offsets.back() + products[i]);
       if (products[i] > rows.longest) rows.longest = products[i];
     }
+    if (all_products > max_sparse_index) refuse_overlong_product(A, B);
     std::size_t entries = 0;
     for (batch& rows : batches_) {
       const csr_arrays& part = rows.first_result = sorted_product(A, B, rows);
