@@ -201,7 +201,8 @@ BOOST_AUTO_TEST_CASE(values_must_fit_the_element_type) {
 }
 
 BOOST_AUTO_TEST_CASE(empty_promises_cost_nothing) {
-  check_unreadable<map_rows<double>>(market(general + "9 9 4000000000000\n1 1 1\n"), 3, "ends after 1 of");
+  check_unreadable<map_rows<double>>(market(general + "9 9 4294967295\n1 1 1\n"), 3, "ends after 1 of");
+  check_unreadable<map_rows<double>>(market(general + "9 9 4294967296\n1 1 1\n"), 2, "limit of 32-bit indices");
   check_unreadable<dense_rows<double>>(market("matrix array real general\n4000000000 4000000000\n1\n"), 3,
                                        "ends after");
   check_unreadable<dense_rows<double>>(market("matrix array real general\n4000000000 0\n"), 2, "out of proportion");

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <limits>
 #include <string>
 #include <type_traits>
@@ -77,11 +78,10 @@ class market_reader {
  private:
   template <class T>
   host_csr<T> read_csr(const detail::container_traits& traits, const market_read_options& options) {
+    check_entry_count(header_.entries);
     const detail::triplets<T> entries = detail::read_coordinates<T>(in_, header_, options.index_base);
     check_shape_cost(traits, sizeof(T), options);
-    if (entries.size() > danube::detail::max_sparse_index) {
-      detail::fail_at(in_.path(), size_line_, "$0 entries are beyond the limit of 32-bit indices", {entries.size()});
-    }
+    check_entry_count(entries.size());  // with the mirror images
     return entries.to_csr(header_.rows, header_.cols);
   }
 
@@ -109,6 +109,12 @@ class market_reader {
                       {header_.cols, traits.most_cols});
     }
     started_ = true;
+  }
+
+  DANUBE_COLD void check_entry_count(std::uint64_t count) const {
+    if (count > danube::detail::max_sparse_index) {
+      detail::fail_at(in_.path(), size_line_, "$0 entries are beyond the limit of 32-bit indices", {count});
+    }
   }
 
   DANUBE_COLD void check_shape_cost(const detail::container_traits& traits, std::size_t value_size,
