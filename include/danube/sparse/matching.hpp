@@ -7,7 +7,6 @@
 #include <complex>
 #include <cstddef>
 #include <cstdint>
-#include <functional>
 #include <utility>
 #include <vector>
 
@@ -26,6 +25,7 @@ struct matching {
 
 /// The logarithms of the scales are the dual variables: an entry's cost less those of its row and column is never
 /// negative, and is zero if the entry is matched.
+template <class Unused>
 class assignment_search {
  public:
   /// Entries of infinite cost count as absent.
@@ -51,6 +51,7 @@ class assignment_search {
 
  private:
   static constexpr unsigned none = UINT32_MAX;
+  static constexpr auto is_farther = [](const auto& a, const auto& b) { return a > b; };
 
   double slack(unsigned i, unsigned k) const { return costs_[k] - row_dual_[i] - column_dual_[columns_[k]]; }
 
@@ -93,11 +94,11 @@ class assignment_search {
           to_goal = distance;
         } else {
           heap_.emplace_back(distance, j);
-          std::push_heap(heap_.begin(), heap_.end(), std::greater<>());
+          std::push_heap(heap_.begin(), heap_.end(), is_farther);
         }
       }
       for (i = none; i == none && !heap_.empty() && heap_.front().first < to_goal; heap_.pop_back()) {
-        std::pop_heap(heap_.begin(), heap_.end(), std::greater<>());
+        std::pop_heap(heap_.begin(), heap_.end(), is_farther);
         so_far = heap_.back().first;
         if (so_far == distance_[heap_.back().second]) i = row_of_[heap_.back().second];
       }
@@ -144,7 +145,7 @@ matching max_product_matching(const host_csr<T>& A) {
     const double cost = -std::log(static_cast<double>(std::abs(A.values[k])));
     costs[k] = std::isfinite(cost) ? cost : HUGE_VAL;
   }
-  return assignment_search(A.offsets, A.columns, std::move(costs)).run();
+  return assignment_search<T>(A.offsets, A.columns, std::move(costs)).run();
 }
 
 }  // namespace danube::detail

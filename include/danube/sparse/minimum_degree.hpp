@@ -13,6 +13,7 @@
 
 namespace danube::detail {
 
+template <class Unused>
 class quotient_graph {
   using list = std::vector<unsigned>;
 
@@ -211,9 +212,9 @@ class quotient_graph {
 };
 
 /// The indices of a square pattern, which is made symmetric first, in the order in which to eliminate them.
-inline std::vector<unsigned> minimum_degree_order(const std::vector<unsigned>& offsets,
-                                                  const std::vector<unsigned>& columns) {
-  return quotient_graph(offsets, columns).order();
+template <class Unused = void>
+std::vector<unsigned> minimum_degree_order(const std::vector<unsigned>& offsets, const std::vector<unsigned>& columns) {
+  return quotient_graph<Unused>(offsets, columns).order();
 }
 
 }  // namespace danube::detail

@@ -1,7 +1,6 @@
 // Forward and backward substitution with one triangle of a sparse matrix.
 #pragma once
 
-#include <memory>
 #include <type_traits>
 
 #include "danube/dense/triangular_tags.hpp"

@@ -7,6 +7,9 @@
 //   #include and DANUBE_COLD_END at its end. All between is unoptimised, even if it is marked DANUBE_OUTLINE.
 // - An accessor that both kinds of code call is DANUBE_TRIVIAL.
 // - A host loop over entries has no marker and stands outside any pair, so it is optimised as the program is.
+// - A class that few programs use, but that is full of standard containers, takes a template parameter `Unused`. Even
+// an
+//   inline function that nobody calls instantiates the templates that it names.
 //
 // Nothing else is inlined into cold code, and each standard template that it calls is optimised on its own. So prefer
 // `detail::sequence` to std::vector, `detail::text` to sums of strings and `detail::counted_ptr` to std::shared_ptr.

@@ -3,7 +3,6 @@
 
 #include <cmath>
 #include <cstddef>
-#include <memory>
 
 #include "danube/preconditioners/amg/hierarchy.hpp"
 
