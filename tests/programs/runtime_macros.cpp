@@ -5,6 +5,7 @@
 #define CL_TARGET_OPENCL_VERSION 110
 
 #include "../backend/support.hpp"
+#include "danube/danube.hpp"  // all of which must compile at that version
 
 using namespace danube;
 using namespace runtime_test;

@@ -23,6 +23,7 @@
 #define CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT (1 << 7)
 extern "C" {
 CL_API_ENTRY cl_int CL_API_CALL clRetainDevice(cl_device_id);
+CL_API_ENTRY void* CL_API_CALL clGetExtensionFunctionAddressForPlatform(cl_platform_id, const char*);
 CL_API_ENTRY cl_int CL_API_CALL clEnqueueMarkerWithWaitList(cl_command_queue, cl_uint, const cl_event*, cl_event*);
 CL_API_ENTRY cl_int CL_API_CALL clEnqueueBarrierWithWaitList(cl_command_queue, cl_uint, const cl_event*, cl_event*);
 CL_API_ENTRY cl_int CL_API_CALL clEnqueueFillBuffer(cl_command_queue, cl_mem, const void*, size_t, size_t, size_t,
