@@ -80,6 +80,17 @@ void computing_at_exit() {
   };
 }
 
+void computing_at_exit_after_loading_the_drivers() {
+  ocl::get_platforms();
+  static const last_to_go younger{[] { require(computes(), "computing at exit"); }};
+  require(computes(), "computing in main");
+}
+
+void first_use_after_the_drivers_end() {
+  ocl::get_platforms();
+  at_exit.action = [] { require(throws<ocl::device_not_available>("exit", [] { computes(); }), "refusing to start"); };
+}
+
 void first_use_at_exit() {
   at_exit.action = [] { require(computes(), "starting OpenCL at exit"); };
 }
@@ -161,9 +172,10 @@ int main(int, char** argv) {
   int failures = 0;
   for (const auto& [name, scenario] :
        {SCENARIO(pending_at_return), SCENARIO(pending_from_a_worker), SCENARIO(exit_from_another_thread),
-        SCENARIO(before_main), SCENARIO(computing_at_exit), SCENARIO(first_use_at_exit),
-        SCENARIO(exit_of_a_forked_child), SCENARIO(device_from_the_environment), SCENARIO(gpu_by_default),
-        SCENARIO(no_driver), SCENARIO(cache_from_the_environment), SCENARIO(two_devices_in_one_context)}) {
+        SCENARIO(before_main), SCENARIO(computing_at_exit), SCENARIO(computing_at_exit_after_loading_the_drivers),
+        SCENARIO(first_use_after_the_drivers_end), SCENARIO(first_use_at_exit), SCENARIO(exit_of_a_forked_child),
+        SCENARIO(device_from_the_environment), SCENARIO(gpu_by_default), SCENARIO(no_driver),
+        SCENARIO(cache_from_the_environment), SCENARIO(two_devices_in_one_context)}) {
     const pid_t child = fork();
     if (child == 0) {
       alarm(120);

@@ -109,6 +109,9 @@ struct context_state {
   DANUBE_COLD void open() {
     if (opened.load()) return;
     if (forbidden) fail<invalid_context>("VIENNACL_NO_CURRENT_CONTEXT forbids the implicit context: pass a context");
+    if (drivers_gone.load()) {
+      fail<device_not_available>("a context is first used while the program exits, after the drivers have shut down");
+    }
     if (devices.empty()) select_devices(wishes).swap(devices);
     danube::detail::sequence<cl_device_id> ids;
     for (const device& member : devices) ids.push_back(member.id());
@@ -122,6 +125,7 @@ struct context_state {
   }
 
   DANUBE_COLD void open_on(handle<cl_context> created) {
+    platforms();  // which watches for the drivers' end
     device_states = new device_state[devices.size()];
     for (std::size_t i = 0; i < devices.size(); ++i) device_states[i].target = devices[i];
     native.swap(created);
@@ -175,9 +179,6 @@ DANUBE_COLD void begin_exit() {
     if (at->opened.load() && at->process == process_id()) at->finish_queues();
   }
 }
-
-/// Set once the drivers' own static objects are being destroyed. Built kernels still run; a compiler would crash.
-inline std::atomic<bool> compilers_gone{false};
 
 DANUBE_COLD void before_driver_teardown() {
   begin_exit();

@@ -21,8 +21,14 @@ DANUBE_COLD std::mutex& global_mutex() {
   return *mutex;
 }
 
+// The stages of exit, in order. Handlers run newest first, so a static object meets those that began after it was made.
+
 /// Set once the process has begun to exit.
 inline std::atomic<bool> exiting{false};
+/// Set before the static objects go that drivers made while compiling. Built kernels still run; a compiler would crash.
+inline std::atomic<bool> compilers_gone{false};
+/// Set before the static objects go that drivers made when they were loaded.
+inline std::atomic<bool> drivers_gone{false};
 
 /// A list, newest first, of nodes that live for good. Reading needs no lock; writers take turns.
 template <class Node>

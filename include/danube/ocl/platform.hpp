@@ -1,6 +1,7 @@
 // The installed OpenCL drivers.
 #pragma once
 
+#include <cstdlib>
 #include <string>
 #include <vector>
 
@@ -23,7 +24,10 @@ struct platform_table {
   DANUBE_COLD platform_table() {
     if (clGetPlatformIDs(capacity, ids, &count) != CL_SUCCESS) count = 0;
     if (count > capacity) count = capacity;
+    std::atexit(before_drivers_go);
   }
+
+  DANUBE_COLD static void before_drivers_go() { drivers_gone.store(true); }
 };
 
 DANUBE_COLD const platform_table& platforms() {

@@ -26,14 +26,16 @@ struct buffer : counted {
   }
 };
 
-/// Intel's CPU runtime destroys the kernels' code together with its compiler.
+/// Intel's CPU runtime looks up every launch in a static table, and crashes once that is destroyed.
 DANUBE_COLD void require_kernels_at_exit(const queue_state& queue) {
   const device& target = queue.owner.target;
-  if (!compilers_gone.load() || !target.is_cpu()) return;
+  if (!drivers_gone.load() || !target.is_cpu()) return;
   char vendor[256] = {};
   clGetPlatformInfo(target.platform(), CL_PLATFORM_VENDOR, sizeof vendor - 1, vendor, nullptr);
-  if (std::strstr(vendor, "Intel") != nullptr)
-    fail<device_not_available>("a kernel is needed while the program exits, after Intel's CPU runtime has shut down");
+  if (std::strstr(vendor, "Intel") == nullptr) return;
+  fail<device_not_available>(
+      "a kernel is needed while the program exits, after Intel's CPU runtime has shut down: call ocl::get_platforms() "
+      "in the constructor of the static object that computes in its destructor");
 }
 
 /// The right to enqueue one command. No blocking call may be made while it is held.
