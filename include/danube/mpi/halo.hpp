@@ -14,7 +14,8 @@ class pinned_memory {
  public:
   pinned_memory(std::size_t bytes, const context& ctx) {
     if (bytes == 0) return;
-    queue_ = ctx.state().current_queue().raw();
+    owner_ = &ctx.state();
+    queue_ = owner_->current_queue().raw();
     cl_int status = CL_SUCCESS;
     buffer_ = ocl::handle<cl_mem>(clCreateBuffer(ctx.state().native, CL_MEM_ALLOC_HOST_PTR, bytes, nullptr, &status),
                                   ctx.state().self);
@@ -27,6 +28,7 @@ class pinned_memory {
   pinned_memory& operator=(const pinned_memory&) = delete;
   ~pinned_memory() {
     if (data_ == nullptr) return;
+    owner_->finish_queues();  // a transfer may be pending on any of them, in any order
     clEnqueueUnmapMemObject(queue_, buffer_, data_, 0, nullptr, nullptr);
     clFinish(queue_);
   }
@@ -34,6 +36,7 @@ class pinned_memory {
   char* data() const { return static_cast<char*>(data_); }
 
  private:
+  ocl::detail::context_state* owner_ = nullptr;
   cl_command_queue queue_ = nullptr;
   ocl::handle<cl_mem> buffer_;
   void* data_ = nullptr;
