@@ -57,6 +57,12 @@ if(CMAKE_SYSTEM_NAME STREQUAL Linux)
   danube_add_executable(test_drivers drivers/main.cpp drivers/shim.cpp drivers/tour.cpp
                         LINK danube::danube danube_test_options ${CMAKE_DL_LIBS})
   danube_add_test(drivers.faults COMMAND test_drivers faults)
+  foreach(mode commands heap)
+    danube_add_test(drivers.${mode} COMMAND test_drivers ${mode} queues_and_domains one_solve)
+  endforeach()
+  danube_add_test(drivers.repeated COMMAND test_drivers 100 queues_and_domains one_solve)
+  danube_add_test(drivers.narrow COMMAND test_drivers narrow ENVIRONMENT DANUBE_KERNEL_SHAPE=gpu)
+  danube_add_test(drivers.outdated COMMAND test_drivers outdated)
   find_program(OCLGRIND oclgrind)
   if(OCLGRIND)
     danube_add_test(drivers.oclgrind COMMAND ${OCLGRIND} --data-races --check-api --max-wgsize 64 --local-mem-size 16384

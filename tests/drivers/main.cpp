@@ -1,81 +1,175 @@
-// Takes the tour on a driver as it is, or on one that fails.
-// usage: test_drivers plain|no_double|faults [stop]
+// Takes the tour on a driver as it is, or on one that fails or lacks something.
+//
+// usage: test_drivers <mode> [stop...]
+//   plain, no_double   each stop once
+//   faults             with each build and each allocation on the device failing in turn
+//   commands, heap     with each command, or each allocation on the host, failing in turn
+//   <number>           so many times, holding no more at the end than at the start
+//   narrow, outdated   no tour, but a device with low limits, or with OpenCL 1.1
+#include <algorithm>
 #include <cstdio>
 #include <exception>
+#include <new>
 #include <stdexcept>
 #include <string>
+#include <vector>
 
+#include "danube/dense/matrix.hpp"
+#include "danube/dense/matrix_proxy.hpp"
 #include "danube/fft/fft.hpp"
 #include "drivers/shim.hpp"
 #include "drivers/tour.hpp"
 
+using namespace danube;
+
 namespace {
 
-void require(bool condition, const std::string& what) {
-  if (!condition) throw std::logic_error(what);
+void require(bool condition, const char* what, long calls = -1) {
+  if (!condition) throw std::logic_error(calls < 0 ? what : what + (" after " + std::to_string(calls) + " calls"));
 }
 
-long buffers_in_use() {
-  danube::backend::finish();
-  danube::release_fft_plans();
-  danube::backend::release_idle_memory();
-  return shim::buffer_references;
+template <class Error, class Action>
+bool throws(Action action) try {
+  action();
+  return false;
+} catch (const Error&) {
+  return true;
 }
 
-/// Returns whether the driver refused a call. The work must then throw `Error` or be right all the same.
-template <class Error>
+shim::holdings holdings() {
+  backend::finish();
+  release_fft_plans();
+  backend::release_idle_memory();
+  return shim::held;
+}
+
+void require_no_more_than(const shim::holdings& before, long calls) {
+  const shim::holdings now = holdings();
+  require(now.buffers <= before.buffers, "a buffer is lost", calls);
+  require(now.events <= before.events, "an event is lost", calls);
+  require(now.programs_and_kernels <= before.programs_and_kernels, "a program or a kernel is lost", calls);
+  require(now.host_blocks <= before.host_blocks, "host memory is lost", calls);
+}
+
+/// Returns whether a call was refused. The work must then throw one of the errors, or be right all the same.
+template <class Error, class OtherError = Error>
 bool meets_refusal(const tour::stop& work, long& calls_left, long calls) {
   shim::refusals = 0;
   calls_left = calls;
-  try {
-    require(work.is_right(), "a wrong result after " + std::to_string(calls) + " calls");
-  } catch (const Error&) {
-    require(shim::refusals > 0, "an error without a cause");
-  }
+  bool is_right = false, has_thrown = false;
+  has_thrown |= throws<OtherError>([&] { has_thrown = throws<Error>([&] { is_right = work.is_right(); }); });
   calls_left = -1;
+  require(has_thrown || is_right, "a wrong result", calls);
+  require(!has_thrown || shim::refusals > 0, "an error without a cause", calls);
   return shim::refusals > 0;
 }
 
 // Programs are kept, so each attempt gets one build further.
 void fail_each_build(const tour::stop& work) {
-  using danube::ocl::build_program_failure;
-  for (long builds = 0; meets_refusal<build_program_failure>(work, shim::builds_left, builds);) builds = 1;
+  for (long builds = 0; meets_refusal<ocl::build_program_failure>(work, shim::builds_left, builds);) builds = 1;
+}
+
+/// The first round meets what is made once and kept, and the kernels of any way around a failure. In the second nothing
+/// more may be kept.
+template <class... Errors>
+void fail_each(const tour::stop& work, long& calls_left) {
+  for (long calls = 0; meets_refusal<Errors...>(work, calls_left, calls);) ++calls, holdings();
+  const shim::holdings before = holdings();
+  for (long calls = 0; meets_refusal<Errors...>(work, calls_left, calls); ++calls) {
+    require(work.is_right(), "a wrong result in the next try", calls);
+    require_no_more_than(before, calls);
+  }
 }
 
 void fail_each_allocation(const tour::stop& work) {
-  const long before = buffers_in_use();
-  for (long calls = 0; meets_refusal<danube::memory_exception>(work, shim::allocations_left, calls); ++calls)
-    require(buffers_in_use() <= before, "a buffer is lost after " + std::to_string(calls) + " allocations");
+  const long before = holdings().buffers;
+  for (long calls = 0; meets_refusal<memory_exception>(work, shim::allocations_left, calls); ++calls)
+    require(holdings().buffers <= before, "a buffer is lost", calls);
 }
 
-bool refuses_double() try {
-  const danube::vector<double> x(3);
-  return false;
-} catch (const danube::ocl::double_precision_not_provided_error&) {
-  return true;
+void repeat(const tour::stop& work, long times) {
+  require(work.is_right() && work.is_right(), "a wrong result");
+  const shim::holdings before = holdings();
+  for (long done = 0; done < times; ++done) require(work.is_right(), "a wrong result", done);
+  require_no_more_than(before, times);
+}
+
+void visit(const tour::stop& work, const std::string& mode) {
+  if (mode == "faults") {
+    fail_each_build(work);
+    fail_each_allocation(work);
+    repeat(work, 1);
+  } else if (mode == "commands") {
+    fail_each<ocl::out_of_resources, memory_exception>(work, shim::commands_left);
+  } else if (mode == "heap") {
+    fail_each<std::bad_alloc>(work, shim::host_allocations_left);
+  } else if (mode != "plain" && mode != "no_double") {
+    repeat(work, std::stol(mode));
+  }
+  require(work.is_right(), "a wrong result");
+}
+
+/// Each term brings a buffer, an offset and two steps, so that one kernel cannot take them all.
+template <int Terms>
+auto sum_of_slices() {
+  const matrix<float> ones = scalar_matrix<float>(6, 6, 1);
+  const auto term = project(ones, slice(1, 2, 3), slice(0, 2, 3));
+  if constexpr (Terms == 1) {
+    return term + term;
+  } else {
+    return sum_of_slices<Terms / 2>() + sum_of_slices<Terms / 2>();
+  }
+}
+
+void keep_to_the_limits() {
+  require(linalg::norm_frobenius(sum_of_slices<64>()) == 3 * 128, "a wrong result");
+
+  ocl::kernel& custom = ocl::current_context().add_program("kernel void k() {}", "k").get_kernel("k");
+  require(custom.local_work_size() == shim::largest_custom_group, "a default group that is too large");
+
+  const backend::mem_handle largest = backend::allocate(shim::largest_buffer, {});
+  require(throws<memory_exception>([] { backend::allocate(shim::largest_buffer + 1, {}); }), "a buffer past the limit");
+
+  largest.opencl_handle();
+  backend::memory_write(largest, 0, 1, "");
+  require(!shim::may_be_writing, "a write to an exposed buffer that other queues may not see yet");
+}
+
+void refuse_the_device() {
+  require(ocl::detail::merit(ocl::default_device()) == 0, "a preference for an outdated device");
+  require(throws<ocl::invalid_device>([] { vector<float>(3); }), "a context on an outdated device");
+}
+
+/// Returns the number of failures.
+template <class Action>
+int attempt(const char* name, Action action) try {
+  action();
+  std::printf("%s: ok\n", name);
+  return 0;
+} catch (const std::exception& error) {
+  shim::allocations_left = shim::builds_left = shim::commands_left = shim::host_allocations_left = -1;
+  std::printf("%s: FAILED: %.2000s\n", name, error.what());
+  return 1;
 }
 
 }  // namespace
 
 int main(int count, char** arguments) {
   const std::string mode = count > 1 ? arguments[1] : "plain";
+  const std::vector<std::string> wanted(arguments + std::min(count, 2), arguments + count);
   shim::lacks_double = mode == "no_double";
-  std::printf("%s\n", danube::ocl::current_device().name().c_str());
-  int failures = shim::lacks_double && !refuses_double() ? 1 : 0;
+  shim::is_narrow = mode == "narrow";
+  shim::is_outdated = mode == "outdated";
+  if (shim::is_narrow) return attempt("limits", keep_to_the_limits);
+  if (shim::is_outdated) return attempt("OpenCL 1.1", refuse_the_device);
+
+  std::printf("%s\n", ocl::current_device().name().c_str());
+  const auto makes_doubles = [] { vector<double>(3); };
+  int failures = shim::lacks_double && !throws<ocl::double_precision_not_provided_error>(makes_doubles) ? 1 : 0;
+  shim::watches_heap = true;
   for (const tour::stop& work : tour::stops()) {
-    if (count > 2 && arguments[2] != std::string(work.name)) continue;
-    try {
-      if (mode == "faults") {
-        fail_each_build(work);
-        fail_each_allocation(work);
-      }
-      require(work.is_right(), "a wrong result");
-      std::printf("%s: ok\n", work.name);
-    } catch (const std::exception& error) {
-      std::printf("%s: FAILED: %.2000s\n", work.name, error.what());
-      shim::allocations_left = shim::builds_left = -1;
-      ++failures;
-    }
+    if (!wanted.empty() && std::count(wanted.begin(), wanted.end(), work.name) == 0) continue;
+    failures += attempt(work.name, [&] { visit(work, mode); });
     std::fflush(stdout);
   }
   return failures;

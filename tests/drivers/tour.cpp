@@ -117,6 +117,28 @@ bool solves(const sparse& A, const Tag& tag, const Preconditioner& M = {}) {
   return agree(host_product(A, on_host(solve(A, b, tag, M))), entries(A.size1())) && tag.converged();
 }
 
+/// With a second queue, and with operands in host memory, one of them out of alignment.
+bool queues_and_domains() {
+  const ocl::context& owner = ocl::current_context();
+  static const bool has_second_queue = (owner.add_queue(owner.current_device()), true);
+  struct first_queue_again {
+    ~first_queue_again() { ocl::current_context().switch_queue(0); }
+  } const at_the_end;
+  std::vector<float> host = entries(41);
+  numbers wrapped(host.data() + 1, MAIN_MEMORY, 40), moved = sample(40), zeros(40);
+  owner.switch_queue(has_second_queue ? 1 : 0);
+  const numbers copied = moved;
+  moved.switch_memory_context(context(MAIN_MEMORY));
+  wrapped = zeros + copied;
+  moved += wrapped;
+  return std::vector<float>(host.begin() + 1, host.end()) == entries(40) && moved[39] == 2 * entry(39);
+}
+
+bool one_solve() {
+  const sparse A = laplacian(3);
+  return solves(A, cg_tag(1e-5), jacobi_precond(A));
+}
+
 bool vectors() {
   const numbers x = sample(3001);
   numbers sums(3001), moved(3001);
@@ -274,7 +296,9 @@ bool batches() {
 }  // namespace
 
 const std::vector<stop>& stops() {
-  static const std::vector<stop> all = {{"vectors", vectors},
+  static const std::vector<stop> all = {{"queues_and_domains", queues_and_domains},
+                                        {"one_solve", one_solve},
+                                        {"vectors", vectors},
                                         {"dense_products", dense_products},
                                         {"sparse_products", sparse_products},
                                         {"sparse_algebra", sparse_algebra},

@@ -45,6 +45,9 @@ DANUBE_COLD mem_handle allocate_from_driver(std::size_t bytes, std::size_t capac
   cl_ulong total = 0;
   for (const ocl::device& member : state.devices) total += member.global_mem_size();
 
+  // Rounding up must not pass the device's limit.
+  if (bytes <= target.max_mem_alloc_size() && capacity > target.max_mem_alloc_size()) capacity = bytes;
+
   mem_handle result(new buffer_record(where));
   buffer_record& record = *result.record();
   record.capacity = capacity;
@@ -136,9 +139,7 @@ DANUBE_COLD std::size_t available_memory(const danube::context& where) {
 
 /// Returns the pool's idle buffers to the driver.
 inline void release_idle_memory(const danube::context& where = {}) {
-  detail::buffer_pool& pool = detail::resources_of(where.state()).pool;
-  const detail::lock guard(pool.mutex);
-  pool.shrink_to(0, 0);
+  detail::resources_of(where.state()).pool.release_idle();
 }
 
 }  // namespace danube::backend

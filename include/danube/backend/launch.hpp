@@ -135,7 +135,8 @@ class compiled_kernel {
     const std::size_t items = groups * group_size;
     const cl_int status =
         clEnqueueNDRangeKernel(queue.raw(), handle_, 1, nullptr, &items, &group_size, 0, nullptr, nullptr);
-    if (status != CL_SUCCESS) report(status, "launching the kernel $0 in $1 groups of $2", groups, group_size);
+    if (status != CL_SUCCESS)
+      report(status, "launching the kernel $0 in $1 groups of $2 (of at most $3)", groups, group_size);
     const bool first = !launched_;
     launched_ = true;
     return first;
@@ -154,7 +155,8 @@ class compiled_kernel {
   }
 
   [[noreturn]] DANUBE_COLD void report(cl_int status, const char* action, std::size_t first, std::size_t second) const {
-    ocl::detail::throw_status(status, detail::text(action, {name_, first, second}).c_str());
+    const std::size_t most = ocl::detail::largest_group(handle_, device());
+    ocl::detail::throw_status(status, detail::text(action, {name_, first, second, most}).c_str());
   }
 
   detail::context_state& owner_;

@@ -19,6 +19,11 @@ struct buffer_pool {
   std::size_t idle_count = 0, idle_bytes = 0, live_bytes = 0;
   std::size_t most_idle_bytes = 0;
 
+  DANUBE_COLD void release_idle() {
+    const lock guard(mutex);
+    shrink_to(0, 0);
+  }
+
   // The caller holds the mutex.
   inline buffer_record* remove(std::size_t index) noexcept;
   DANUBE_OUTLINE void shrink_to(std::size_t bytes, std::size_t count) noexcept;
@@ -78,6 +83,15 @@ class buffer_record final : public ocl::detail::buffer {
   }
 
  private:
+  DANUBE_COLD void make_room(cl_int status, bool tried) override {
+    if (tried) {
+      fail<memory_exception>("cannot bring $0 bytes of host memory to the device ($1)",
+                             {bytes, ocl::detail::status_name(status)});
+    }
+    resources_of(*owner).pool.release_idle();
+    owner->finish_queues();
+  }
+
   DANUBE_OUTLINE void dispose() noexcept override {
     if (pool == nullptr || exposed.load() || capacity > pool->most_idle_bytes) {
       leave_pool();

@@ -111,13 +111,14 @@ DANUBE_COLD void memory_write(const mem_handle& memory, std::size_t offset, std:
   }
   detail::queue_state& queue = record->owner->current_queue();
   const ocl::detail::observed told({ocl::activity::upload, queue.raw(), bytes});
-  // The user may look at an exposed buffer through queues of their own, so such a write has to be complete.
   if (!async && bytes <= detail::queue_resources::largest_small_write && !memory.exposed()) {
     detail::write_small(*record, queue, offset, bytes, source);
-    ocl::detail::settle(queue);
   } else {
     detail::transfer(*record, queue, offset, bytes, const_cast<void*>(source), true, !async);
+    // The user may look at an exposed buffer through queues of their own, and a blocking write need not be complete.
+    if (!async && memory.exposed()) queue.queue.finish();
   }
+  ocl::detail::settle(queue);
 }
 
 /// Works between any two domains and contexts, and on ranges that overlap.

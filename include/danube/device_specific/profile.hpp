@@ -66,7 +66,7 @@ DANUBE_COLD profile choose_profile(const ocl::device& device) {
     return chosen;
   }
   // Sparse products stage 64 bytes for each item in local memory, and reductions up to as much again.
-  chosen.largest_group = device.max_work_group_size();
+  chosen.largest_group = device.max_work_group_width();
   chosen.group_size = 256;
   while (chosen.group_size > 1 &&
          (chosen.group_size > chosen.largest_group || 132 * chosen.group_size > chosen.local_bytes)) {

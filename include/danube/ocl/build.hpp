@@ -105,4 +105,11 @@ DANUBE_COLD handle<cl_kernel> create_kernel(const handle<cl_program>& program, c
   return kernel;
 }
 
+/// The most items of the kernel's one-dimensional groups. Its registers can make that less than the device's limit.
+DANUBE_COLD std::size_t largest_group(cl_kernel kernel, const device& target) {
+  std::size_t most = 0;
+  clGetKernelWorkGroupInfo(kernel, target.id(), CL_KERNEL_WORK_GROUP_SIZE, sizeof most, &most, nullptr);
+  return most != 0 && most < target.max_work_group_width() ? most : target.max_work_group_width();
+}
+
 }  // namespace danube::ocl::detail

@@ -125,6 +125,10 @@ struct context_state {
   }
 
   DANUBE_COLD void open_on(handle<cl_context> created) {
+    for (const device& member : devices) {
+      if (!member.has_opencl_1_2())
+        fail<invalid_device>("danube needs OpenCL 1.2, but $0 has $1", {member.name(), member.version()});
+    }
     platforms();  // which watches for the drivers' end
     device_states = new device_state[devices.size()];
     for (std::size_t i = 0; i < devices.size(); ++i) device_states[i].target = devices[i];

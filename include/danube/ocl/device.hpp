@@ -56,13 +56,14 @@ struct device_record {
   cl_device_id id = nullptr;
   cl_platform_id platform = nullptr;
   std::string name, version, driver_version, extensions;
-  cl_ulong type = 0, vendor_id = 0, compute_units = 0, work_group_size = 0;
+  cl_ulong type = 0, vendor_id = 0, compute_units = 0, work_group_size = 0, work_group_width = 0;
   cl_ulong local_memory = 0, global_memory = 0, largest_buffer = 0, unified_memory = 0;
   const char* double_extension = "";
   int nvidia_capability = 0;
   device_record* next = nullptr;
 
   bool has_extension(const char* extension) const { return std::strstr(extensions.c_str(), extension) != nullptr; }
+  bool has_opencl_1_2() const { return std::strncmp(version.c_str(), "OpenCL 1.2", 10) >= 0; }
 };
 
 inline permanent_list<device_record> device_records;
@@ -83,6 +84,9 @@ DANUBE_COLD const device_record* find_device_record(cl_device_id id) {
   record.vendor_id = device_number(id, CL_DEVICE_VENDOR_ID);
   record.compute_units = device_number(id, CL_DEVICE_MAX_COMPUTE_UNITS);
   record.work_group_size = device_number(id, CL_DEVICE_MAX_WORK_GROUP_SIZE);
+  std::size_t sides[16] = {};
+  clGetDeviceInfo(id, CL_DEVICE_MAX_WORK_ITEM_SIZES, sizeof sides, sides, nullptr);
+  record.work_group_width = sides[0] != 0 && sides[0] < record.work_group_size ? sides[0] : record.work_group_size;
   record.local_memory = device_number(id, CL_DEVICE_LOCAL_MEM_SIZE);
   record.global_memory = device_number(id, CL_DEVICE_GLOBAL_MEM_SIZE);
   record.largest_buffer = device_number(id, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
@@ -95,7 +99,7 @@ DANUBE_COLD const device_record* find_device_record(cl_device_id id) {
         static_cast<int>(10 * device_number(id, nvidia_major_query) + device_number(id, nvidia_minor_query));
   }
   // Keeps a sub-device's id from being reused. OpenCL 1.1 has neither sub-devices nor this call.
-  if (std::strncmp(record.version.c_str(), "OpenCL 1.2", 10) >= 0) clRetainDevice(id);
+  if (record.has_opencl_1_2()) clRetainDevice(id);
   return &device_records.add(&record);
 }
 
@@ -175,6 +179,10 @@ class device {
   cl_uint vendor_id() const { return static_cast<cl_uint>(record().vendor_id); }
   cl_uint max_compute_units() const { return static_cast<cl_uint>(record().compute_units); }
   std::size_t max_work_group_size() const { return static_cast<std::size_t>(record().work_group_size); }
+  /// The most items of a one-dimensional work-group.
+  std::size_t max_work_group_width() const { return static_cast<std::size_t>(record().work_group_width); }
+  bool has_opencl_1_2() const { return record().has_opencl_1_2(); }
+  bool is_pocl() const { return std::strstr(version().c_str(), "HSTR") != nullptr; }
   cl_ulong local_mem_size() const { return record().local_memory; }
   cl_ulong global_mem_size() const { return record().global_memory; }
   cl_ulong max_mem_alloc_size() const { return record().largest_buffer; }

@@ -38,7 +38,7 @@ inline cl_ulong merit(cl_device_type type, bool unified_memory, bool double_supp
 }
 
 DANUBE_COLD cl_ulong merit(const device& candidate) {
-  if (!candidate.available() || !candidate.compiler_available()) return 0;
+  if (!candidate.available() || !candidate.compiler_available() || !candidate.has_opencl_1_2()) return 0;
   return merit(candidate.type(), candidate.host_unified_memory(), candidate.double_support(),
                candidate.nvidia_compute_capability() != 0,
                cl_ulong{candidate.max_compute_units()} * candidate.max_clock_frequency());

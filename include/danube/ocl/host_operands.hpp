@@ -1,4 +1,4 @@
-// Kernels on host memory. A CPU device works on it in place; any other gets a mirror for the length of one launch.
+// Kernels on host memory. Two CPU drivers work on it in place; any other gets a mirror for the length of one launch.
 #pragma once
 
 #include <cstdint>
@@ -12,12 +12,13 @@ namespace danube::ocl::detail {
 /// Kernels of the library may assume this alignment of a buffer's start, and no more.
 inline constexpr std::size_t buffer_alignment = 16;
 
+/// OpenCL lets a driver work on a copy of host memory that is not mapped. PoCL and Intel's CPU runtime do not.
 DANUBE_COLD bool works_in_place(const context_state& owner, const char* host) {
   for (const device& target : owner.devices) {
-    // PoCL takes any pointer as it is; other drivers copy behind the scenes unless it has their own alignment.
-    const bool is_pocl = std::strstr(target.version().c_str(), "HSTR") != nullptr;
-    const std::size_t alignment = is_pocl ? buffer_alignment : target.mem_base_addr_align() / 8;
-    if (!target.is_cpu() || (reinterpret_cast<std::uintptr_t>(host) & (alignment - 1)) != 0) return false;
+    if (!(target.is_pocl() && target.is_cpu()) && !is_intel_cpu_runtime(target)) return false;
+    // PoCL takes any pointer as it is; Intel's runtime only one with its own alignment.
+    const std::size_t alignment = target.is_pocl() ? buffer_alignment : target.mem_base_addr_align() / 8;
+    if ((reinterpret_cast<std::uintptr_t>(host) & (alignment - 1)) != 0) return false;
   }
   return true;
 }
@@ -29,6 +30,8 @@ class host_operands {
   host_operands(const host_operands&) = delete;
   host_operands& operator=(const host_operands&) = delete;
   DANUBE_COLD ~host_operands() {
+    // After a failed wait the kernel may still be at work on memory that the caller is about to free.
+    if (!has_waited_) clFinish(queue_.raw());
     while (const mirror* done = mirrors_) {
       mirrors_ = done->next;
       delete done;
@@ -36,27 +39,21 @@ class host_operands {
   }
 
   DANUBE_COLD void add(buffer& operand) {
-    if (operand.memory.get() == nullptr) {
-      operand.mirrored = !works_in_place(*operand.owner, operand.host);
-      cl_int status = CL_SUCCESS;
-      operand.set_memory(clCreateBuffer(operand.owner->native, operand.mirrored ? 0 : CL_MEM_USE_HOST_PTR,
-                                        operand.bytes, operand.mirrored ? nullptr : operand.host, &status));
-      check(status, "making host memory known to the device");
-    }
-    if (!operand.mirrored) return;
     for (const mirror* known = mirrors_; known != nullptr; known = known->next) {
       if (&known->operand == &operand) return;
     }
-    mirrors_ = new mirror{operand, mirrors_, {}};
-    mirrors_->before.append(operand.host, operand.bytes);
-    check(clEnqueueWriteBuffer(queue_.raw(), claim(operand, queue_), CL_TRUE, 0, operand.bytes, mirrors_->before.data(),
-                               0, nullptr, nullptr),
-          "copying host memory to the device");
+    if (operand.memory.get() == nullptr) operand.mirrored = !works_in_place(*operand.owner, operand.host);
+    if (operand.mirrored) {
+      mirrors_ = new mirror{operand, mirrors_, {}};
+      mirrors_->before.append(operand.host, operand.bytes);
+    }
+    for (bool tried = false; const cl_int status = present(operand); tried = true) operand.make_room(status, tried);
   }
 
   /// Waits for the kernel and brings back what it changed.
   DANUBE_COLD void finish() {
     queue_.queue.finish();
+    has_waited_ = true;
     std::string after;
     for (const mirror* at = mirrors_; at != nullptr; at = at->next) {
       after.resize(at->before.size());
@@ -74,6 +71,18 @@ class host_operands {
     std::string before;
   };
 
+  /// Gives the operand a cl_mem, and fills it if it is the newest mirror. A GPU's driver finds the memory only then.
+  DANUBE_COLD cl_int present(buffer& operand) {
+    cl_int status = CL_SUCCESS;
+    if (operand.memory.get() == nullptr) {
+      operand.set_memory(clCreateBuffer(operand.owner->native, operand.mirrored ? 0 : CL_MEM_USE_HOST_PTR,
+                                        operand.bytes, operand.mirrored ? nullptr : operand.host, &status));
+    }
+    if (status != CL_SUCCESS || !operand.mirrored) return status;
+    return clEnqueueWriteBuffer(queue_.raw(), claim(operand, queue_), CL_TRUE, 0, operand.bytes,
+                                mirrors_->before.data(), 0, nullptr, nullptr);
+  }
+
   /// Unchanged bytes are left alone: they may be read-only, or have been changed through an overlapping operand.
   static void apply_changes(char* host, const char* before, const char* after, std::size_t bytes) {
     constexpr std::size_t block = 4096;
@@ -89,6 +98,7 @@ class host_operands {
   lock guard_;
   queue_state& queue_;
   mirror* mirrors_ = nullptr;
+  bool has_waited_ = false;
 };
 
 }  // namespace danube::ocl::detail

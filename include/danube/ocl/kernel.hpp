@@ -63,7 +63,8 @@ class kernel {
     if (target.is_cpu()) {
       while (global < target.max_compute_units()) global *= 2;
     } else {
-      for (local = 128, global = 128 * 128; local > target.max_work_group_size();) local /= 2;
+      const std::size_t most = detail::largest_group(handle_, target);
+      for (local = 128, global = 128 * 128; local > most;) local /= 2;
     }
     local_work_size(0, local);
     global_work_size(0, global);

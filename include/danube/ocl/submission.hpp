@@ -19,6 +19,9 @@ struct buffer : counted {
   char* host = nullptr;               // set if the contents live in host memory
   bool mirrored = false;              // whether `memory` is a copy of the host memory, and not that memory itself
 
+  /// Answers the driver's refusal to serve host memory: frees idle buffers or, if that has been `tried`, throws.
+  virtual void make_room(cl_int status, bool tried) = 0;
+
   DANUBE_COLD void set_memory(cl_mem owned) {
     static std::atomic<std::uint64_t> last_serial{0};
     memory = handle<cl_mem>(owned, owner->self);
@@ -26,13 +29,15 @@ struct buffer : counted {
   }
 };
 
+DANUBE_COLD bool is_intel_cpu_runtime(const device& target) {
+  char vendor[256] = {};
+  if (target.is_cpu()) clGetPlatformInfo(target.platform(), CL_PLATFORM_VENDOR, sizeof vendor - 1, vendor, nullptr);
+  return std::strstr(vendor, "Intel") != nullptr;
+}
+
 /// Intel's CPU runtime looks up every launch in a static table, and crashes once that is destroyed.
 DANUBE_COLD void require_kernels_at_exit(const queue_state& queue) {
-  const device& target = queue.owner.target;
-  if (!drivers_gone.load() || !target.is_cpu()) return;
-  char vendor[256] = {};
-  clGetPlatformInfo(target.platform(), CL_PLATFORM_VENDOR, sizeof vendor - 1, vendor, nullptr);
-  if (std::strstr(vendor, "Intel") == nullptr) return;
+  if (!drivers_gone.load() || !is_intel_cpu_runtime(queue.owner.target)) return;
   fail<device_not_available>(
       "a kernel is needed while the program exits, after Intel's CPU runtime has shut down: call ocl::get_platforms() "
       "in the constructor of the static object that computes in its destructor");
@@ -56,8 +61,9 @@ class submission {
     if (const queue_state* earlier = operand.last_queue) {
       cl_event marker = nullptr;
       check(clEnqueueMarkerWithWaitList(earlier->raw(), 0, nullptr, &marker), "ordering two queues");
-      clFlush(earlier->raw());
-      const cl_int status = clEnqueueBarrierWithWaitList(queue_.raw(), 1, &marker, nullptr);
+      // A barrier on a marker that was never sent would wait for ever.
+      cl_int status = clFlush(earlier->raw());
+      if (status == CL_SUCCESS) status = clEnqueueBarrierWithWaitList(queue_.raw(), 1, &marker, nullptr);
       clReleaseEvent(marker);
       check(status, "ordering two queues");
     }
@@ -78,8 +84,9 @@ inline void settle(const queue_state& queue) {
 
 /// To be called after a kernel's first launch, which is when CPU drivers compile it, on a thread of their own.
 DANUBE_COLD void settle_first_launch(const queue_state& queue) {
-  if (queue.owner.target.is_cpu()) clFinish(queue.raw());
+  const cl_int status = queue.owner.target.is_cpu() ? clFinish(queue.raw()) : CL_SUCCESS;
   drain_before_exit_handlers();
+  check(status, "running a kernel");
 }
 
 }  // namespace danube::ocl::detail
