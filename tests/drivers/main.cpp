@@ -12,6 +12,7 @@
 #include <new>
 #include <stdexcept>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "danube/dense/matrix.hpp"
@@ -109,20 +110,17 @@ void visit(const tour::stop& work, const std::string& mode) {
   require(work.is_right(), "a wrong result");
 }
 
-/// Each term brings a buffer, an offset and two steps, so that one kernel cannot take them all.
-template <int Terms>
-auto sum_of_slices() {
-  const matrix<float> ones = scalar_matrix<float>(6, 6, 1);
-  const auto term = project(ones, slice(1, 2, 3), slice(0, 2, 3));
-  if constexpr (Terms == 1) {
-    return term + term;
-  } else {
-    return sum_of_slices<Terms / 2>() + sum_of_slices<Terms / 2>();
-  }
+/// Each slice brings a buffer, an offset and two steps, so that one kernel cannot take them all.
+template <std::size_t... K>
+bool fuses_many_slices(std::index_sequence<K...> /*statements*/) {
+  const auto part = [](matrix<float>& whole) { return project(whole, slice(1, 2, 3), slice(0, 2, 3)); };
+  std::vector<matrix<float>> from(sizeof...(K), scalar_matrix<float>(6, 6, 1)), to(sizeof...(K), matrix<float>(6, 6));
+  fuse((let(part(to[K])) = part(from[K]))...);
+  return ((linalg::norm_frobenius(to[K]) == 3) && ...);
 }
 
 void keep_to_the_limits() {
-  require(linalg::norm_frobenius(sum_of_slices<64>()) == 3 * 128, "a wrong result");
+  require(fuses_many_slices(std::make_index_sequence<17>()), "a wrong result");
 
   ocl::kernel& custom = ocl::current_context().add_program("kernel void k() {}", "k").get_kernel("k");
   require(custom.local_work_size() == shim::largest_custom_group, "a default group that is too large");
