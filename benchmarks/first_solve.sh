@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Times the compilation of first_solve.cpp at -O2, and its run with empty and then with filled kernel caches.
+# Times the compilation of first_solve.cpp at -O2, and three runs that start from empty kernel caches.
 #
 # usage: benchmarks/first_solve.sh [danube] [viennacl]
 # CXX and CXXFLAGS are honoured; for a ViennaCL outside the usual folders, set CXXFLAGS=-I<folder>.
@@ -49,6 +49,6 @@ for library; do
   echo "$library"
   timed "compile -O2" compile "$library"
   timed "cold process" run "$library" CUDA_CACHE_DISABLE=1
-  run "$library" >/dev/null
+  timed "second process" run "$library"
   timed "warm process" run "$library"
 done

@@ -132,60 +132,151 @@ BOOST_AUTO_TEST_CASE(threads_share_one_kernel_object) {
   BOOST_TEST(wrong == 0);
 }
 
-BOOST_AUTO_TEST_CASE(cache_is_keyed_on_options_and_survives_damage) {
-  namespace fs = std::filesystem;
+BOOST_AUTO_TEST_SUITE_END()
+
+namespace fs = std::filesystem;
+
+struct cache_folder {
   const fs::path folder = fs::temp_directory_path() / ("danube-cache-test-" + std::to_string(getpid()));
+  const std::string prefix = (folder / "a-").string();
+
+  cache_folder() { fs::create_directory(folder); }
+  ~cache_folder() { fs::remove_all(folder); }
+
+  std::ptrdiff_t file_count() const { return std::distance(fs::directory_iterator(folder), {}); }
+  ocl::detail::cache_entry entry(const char* program, const char* options = "") const {
+    return {prefix, ocl::default_device(), options, program};
+  }
+  void write(const char* name, std::string_view start, int hours_ago, std::size_t bytes = 1000) const {
+    std::ofstream(folder / name) << start;
+    fs::resize_file(folder / name, bytes);
+    fs::last_write_time(folder / name, fs::file_time_type::clock::now() - std::chrono::hours(hours_ago));
+  }
+};
+
+BOOST_FIXTURE_TEST_SUITE(cache, cache_folder)
+
+BOOST_AUTO_TEST_CASE(is_keyed_on_options_and_survives_damage) {
+  const char* const program = "kernel void set(global int* x) { *x = VALUE; }";
   const ocl::context& context = ocl::get_context(fresh_id());
-  context.cache_path((folder / "nested" / "prefix-").string());
+  context.cache_path(prefix);
   const auto result_with = [&](const char* options) {
     context.build_options(options);
-    ocl::kernel& set = context.add_program("kernel void set(global int* x) { *x = VALUE; }", "set").get_kernel("set");
+    ocl::kernel& set = context.add_program(program, "set").get_kernel("set");
     const auto x = upload({0}, context);
     ocl::enqueue(set(x));
     return download(x, 1)[0];
   };
-  const auto file_count = [&] { return std::distance(fs::directory_iterator(folder / "nested"), {}); };
 
   BOOST_TEST(result_with("-DVALUE=1") == 1);
   BOOST_TEST_REQUIRE(file_count() == 1);
-  const fs::path file = *fs::directory_iterator(folder / "nested");
-  BOOST_TEST(file.filename().string().rfind("prefix-", 0) == 0u);
+  const fs::path file = *fs::directory_iterator(folder);
+  BOOST_TEST(file.filename().string().rfind("a-", 0) == 0u);
   const auto long_ago = fs::last_write_time(file) - std::chrono::hours(24);
   const auto is_rebuilt = [&] {
     fs::last_write_time(file, long_ago);
     BOOST_TEST(result_with("-DVALUE=1") == 1);
     return fs::last_write_time(file) > long_ago;
   };
+  const ocl::detail::cache_entry stored = entry(program, "-DVALUE=1 -w");
+  const bool waits_for_a_second_build = context.current_device().is_pocl();
+  BOOST_TEST(stored.load().empty() == waits_for_a_second_build);
+  BOOST_TEST(is_rebuilt() == waits_for_a_second_build);
   BOOST_TEST(!is_rebuilt());
   fs::resize_file(file, fs::file_size(file) / 2);
   BOOST_TEST(is_rebuilt());
-  std::fstream(file, std::ios::in | std::ios::out).seekp(-100, std::ios::end) << "damage";
+  stored.store("a binary that the driver refuses");
   BOOST_TEST(is_rebuilt());
+  BOOST_TEST(!is_rebuilt());
   BOOST_TEST(result_with("-DVALUE=2") == 2);
   BOOST_TEST(file_count() == 2);
 
-  context.cache_path((file / "not-a-folder" / "").string());
-  BOOST_TEST(result_with("-DVALUE=2") == 2);
-  fs::remove_all(folder);
+  fs::remove(file);
+  fs::create_directory(file);
+  BOOST_TEST(result_with("-DVALUE=1") == 1);
+  BOOST_TEST(file_count() == 2);
+
+  write("file", "", 0);
+  for (const char* place : {"new/nested/", "file/"}) {
+    context.cache_path((folder / place).string());
+    BOOST_TEST(result_with("-DVALUE=2") == 2);
+  }
+  BOOST_TEST(!fs::is_empty(folder / "new/nested"));
 }
 
-BOOST_AUTO_TEST_CASE(the_cache_drops_its_oldest_files_and_no_others) {
-  namespace fs = std::filesystem;
-  const fs::path folder = fs::temp_directory_path() / ("danube-trim-test-" + std::to_string(getpid()));
-  fs::create_directory(folder);
-  const auto write = [&](const char* name, std::string_view start, int hours_ago) {
-    std::ofstream(folder / name) << start << std::string(1000 - start.size(), ' ');
-    fs::last_write_time(folder / name, fs::file_time_type::clock::now() - std::chrono::hours(hours_ago));
+BOOST_AUTO_TEST_CASE(any_cut_or_changed_byte_is_a_miss) {
+  const ocl::detail::cache_entry stored = entry("source");
+  stored.store("binary");
+  const fs::path file = *fs::directory_iterator(folder);
+  const std::string whole = ocl::detail::read_file(file);
+  const auto loaded_from = [&](const std::string& contents) {
+    std::ofstream(file) << contents;
+    return stored.load();
   };
+  BOOST_TEST(loaded_from(whole) == "binary");
+  BOOST_TEST(loaded_from(whole + ' ').empty());
+  for (std::size_t at = 0; at < whole.size(); ++at) {
+    std::string changed = whole;
+    changed[at] ^= 1;
+    BOOST_TEST((loaded_from(changed).empty() && loaded_from(whole.substr(0, at)).empty()), "at byte " << at);
+  }
+  fs::remove(file);
+  entry("sorcer").store("binary");
+  fs::rename(*fs::directory_iterator(folder), file);
+  BOOST_TEST(stored.load().empty());
+}
+
+BOOST_AUTO_TEST_CASE(readers_get_whole_binaries_while_others_write) {
+  const ocl::detail::cache_entry shared = entry("source");
+  const auto binary = [](char number) { return std::string(static_cast<std::size_t>(number) * 9000, number); };
+  std::atomic<int> wrong{0};
+  std::vector<std::thread> threads;
+  for (const char number : {'\1', '\2', '\3', '\4'}) {
+    threads.emplace_back([&, number] {
+      for (int round = 0; round < 50; ++round) {
+        shared.store(binary(number));
+        const std::string found = shared.load();
+        wrong += found.empty() || found != binary(found[0]);
+      }
+    });
+  }
+  for (auto& thread : threads) thread.join();
+  BOOST_TEST(wrong == 0);
+  BOOST_TEST(file_count() == 1);
+}
+
+BOOST_AUTO_TEST_CASE(a_read_only_folder_is_read) {
+  const ocl::detail::cache_entry stored = entry("source"), other = entry("other");
+  stored.store("binary");
+  fs::permissions(*fs::directory_iterator(folder), fs::perms{0444});
+  fs::permissions(folder, fs::perms{0555});
+  const bool was_root = geteuid() == 0 && seteuid(65534) == 0;
+  if (geteuid() != 0) {
+    stored.store("changed");
+    other.store("added");
+    BOOST_TEST(stored.load() == "binary");
+    BOOST_TEST(!other.is_known());
+  }
+  BOOST_TEST_REQUIRE((!was_root || seteuid(0) == 0));
+  fs::permissions(folder, fs::perms::owner_all);
+  BOOST_TEST(file_count() == 1);
+}
+
+BOOST_AUTO_TEST_CASE(drops_its_oldest_files_and_no_others) {
   const std::string_view own = ocl::detail::cache_file_start;
   write("a-1.bin", own, 2), write("a-2.bin", own, 4), write("a-3.bin", own, 1), write("a-4.bin.draft", own, 3);
   write("a-5.bin", "the user's data", 9), write("b-6.bin", own, 9), write("a-notes.bin", own, 9);
-  const auto file_count = [&] { return std::distance(fs::directory_iterator(folder), {}); };
-  ocl::detail::trim_cache((folder / "a-").string(), 5000);
+  ocl::detail::trim_cache(prefix, 5000);
   BOOST_TEST(file_count() == 7);
-  ocl::detail::trim_cache((folder / "a-").string(), 3000);
+  ocl::detail::trim_cache(prefix, 3000);
   BOOST_TEST((file_count() == 5 && !fs::exists(folder / "a-2.bin") && !fs::exists(folder / "a-4.bin.draft")));
-  fs::remove_all(folder);
+}
+
+BOOST_AUTO_TEST_CASE(storing_keeps_it_within_its_size) {
+  const std::size_t half = ocl::detail::most_cache_bytes / 2;
+  write("a-1.bin", ocl::detail::cache_file_start, 2, half), write("a-2.bin", ocl::detail::cache_file_start, 1, half);
+  for (unsigned i = 0; i < ocl::detail::stores_between_trims; ++i) entry("source").store("binary");
+  BOOST_TEST((file_count() == 2 && !fs::exists(folder / "a-1.bin")));
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -91,7 +91,8 @@ DANUBE_COLD handle<cl_program> build(context_state& owner, const cl_device_id* i
           "the same operation once before exit");
     }
     program = compile(owner, ids, count, source, options);
-    if (cached) entry.store(binary_of(program));
+    // For a binary PoCL compiles every kernel once more, which only a program that comes back repays.
+    if (cached) entry.store(device(*ids).is_pocl() && !entry.is_known() ? std::string() : binary_of(program));
   }
   drain_before_exit_handlers();
   return program;

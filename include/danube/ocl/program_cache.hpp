@@ -40,6 +40,7 @@ DANUBE_COLD std::string default_cache_path() {
 
 inline constexpr std::string_view cache_file_start = "danube program 1\n";
 inline constexpr std::size_t most_cache_bytes = std::size_t{512} << 20U;
+inline constexpr unsigned stores_between_trims = 32;
 
 /// If the cache's files take more than `most_bytes`, removes the oldest until a quarter of that is free. The folder may
 /// be the user's, so only files with the cache's names and first line count.
@@ -95,12 +96,15 @@ class cache_entry {
     return text("$0", {std::string_view(contents.data() + key_.size(), length - key_.size())});
   }
 
+  /// Whether there is a file, with or without a binary.
+  DANUBE_COLD bool is_known() const { return file_exists(path_); }
+
   DANUBE_COLD void store(const std::string& binary) const {
     std::string contents = text("$0$1", {key_, binary});
     const std::uint64_t checksum = hash_bytes(contents);
     contents.append(reinterpret_cast<const char*>(&checksum), sizeof checksum);
     static std::atomic<unsigned> stores{0};
-    if (replace_file(path_, contents) && stores++ % 32 == 0) trim_cache(prefix_, most_cache_bytes);
+    if (replace_file(path_, contents) && stores++ % stores_between_trims == 0) trim_cache(prefix_, most_cache_bytes);
   }
 
  private:

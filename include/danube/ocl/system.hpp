@@ -57,6 +57,8 @@ class helper_thread {
   bool started_ = false;
 };
 
+inline bool file_exists(const std::string& path) { return access(path.c_str(), F_OK) == 0; }
+
 /// The library's folder within the one that `variable` names, or else within `usual` in the user's home. It ends in a
 /// slash, and is empty if the user has no home.
 DANUBE_COLD std::string user_folder(const char* variable, const char* usual) {
