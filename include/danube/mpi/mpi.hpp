@@ -6,6 +6,7 @@
 #include "danube/mpi/matrix_market.hpp"
 #include "danube/mpi/matrix_product.hpp"
 #include "danube/mpi/multigrid.hpp"
+#include "danube/mpi/operator.hpp"
 #include "danube/mpi/schwarz.hpp"
 #include "danube/mpi/sparse_matrix.hpp"
 #include "danube/mpi/vector.hpp"

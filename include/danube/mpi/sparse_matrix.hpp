@@ -6,8 +6,8 @@
 #include <utility>
 #include <vector>
 
+#include "danube/mpi/distributed_matrix.hpp"
 #include "danube/mpi/matrix_parts.hpp"
-#include "danube/mpi/operator.hpp"
 
 namespace danube::mpi {
 namespace detail {

@@ -9,6 +9,7 @@
 
 #include "danube/preconditioners/ilu0.hpp"
 #include "danube/preconditioners/ilut.hpp"
+#include "danube/preconditioners/kept_pattern.hpp"
 
 DANUBE_COLD_BEGIN
 namespace danube {

@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <stdexcept>
 
+#include "danube/preconditioners/kept_pattern.hpp"
 #include "danube/preconditioners/row_scaling.hpp"
 
 DANUBE_COLD_BEGIN

@@ -4,6 +4,7 @@
 #include <stdexcept>
 
 #include "danube/preconditioners/factor_kernels.hpp"
+#include "danube/preconditioners/kept_pattern.hpp"
 #include "danube/preconditioners/preconditioner_base.hpp"
 
 DANUBE_COLD_BEGIN

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "danube/preconditioners/ilut_tag.hpp"
+#include "danube/preconditioners/kept_pattern.hpp"
 #include "danube/preconditioners/triangular_factors.hpp"
 #include "danube/sparse/rearrangement.hpp"
 

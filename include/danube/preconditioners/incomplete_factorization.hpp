@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "danube/preconditioners/factor_kernels.hpp"
+#include "danube/preconditioners/kept_pattern.hpp"
 #include "danube/preconditioners/triangular_factors.hpp"
 #include "danube/sparse/transpose.hpp"
 

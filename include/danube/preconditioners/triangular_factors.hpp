@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <optional>
 
+#include "danube/preconditioners/kept_pattern.hpp"
 #include "danube/preconditioners/preconditioner_base.hpp"
 #include "danube/sparse/triangular_solve.hpp"
 

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "danube/preconditioners/amg/formulas.hpp"
+#include "danube/preconditioners/kept_pattern.hpp"
 #include "danube/preconditioners/preconditioner_base.hpp"
 
 DANUBE_COLD_BEGIN
