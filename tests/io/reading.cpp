@@ -158,6 +158,7 @@ BOOST_AUTO_TEST_CASE(other_kinds_of_file_are_named) {
                            {std::string(257, 'a') + "ustar\0"s, 1, "tar"},
                            {"\xff\xfe%\0%\0"s, 1, "UTF-16"},
                            {"%\0%\0M\0"s, 1, "UTF-16"},
+                           {"%%MatrixMarket\xc2\xa0matrix\n", 1, "no-break spaces"},
                            {"<!DOCTYPE html>\n", 1, "begins with '<!DOCTYPE' instead of '%%MatrixMarket'"}};
   for (const auto& refused : cases) check_unreadable<map_rows<double>>(file(refused.text), refused.line, refused.cause);
   check_unreadable<map_rows<double>>("/dev/zero", 1, "not text");

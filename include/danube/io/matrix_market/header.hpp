@@ -103,6 +103,7 @@ DANUBE_COLD market_header read_banner(text_input& in) {
   if (!in.next_line()) in.fail("the file is empty");
   const std::string_view first = in.word();
   if (const std::string word = lower_case(first); word != "%%matrixmarket" && word != "%matrixmarket") {
+    if (first.find("\xc2\xa0") != std::string_view::npos) in.fail("the file has no-break spaces; use plain ones");
     in.fail("not a Matrix Market file: it begins with $0 instead of '%%MatrixMarket'", {quote(first)});
   }
   market_header header;
