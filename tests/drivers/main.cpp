@@ -89,7 +89,8 @@ void fail_each_allocation(const tour::stop& work) {
 }
 
 void repeat(const tour::stop& work, long times) {
-  require(work.is_right() && work.is_right(), "a wrong result");
+  // Some things are kept only when they are needed again.
+  for (long done = 0; done < 2; ++done) require(work.is_right(), "a wrong result");
   const shim::holdings before = holdings();
   for (long done = 0; done < times; ++done) require(work.is_right(), "a wrong result", done);
   require_no_more_than(before, times);
@@ -120,6 +121,7 @@ bool fuses_many_slices(std::index_sequence<K...> /*statements*/) {
 }
 
 void keep_to_the_limits() {
+  require(ocl::detail::merit(ocl::default_device()) == 0, "a preference for a device without 64-bit integers");
   require(fuses_many_slices(std::make_index_sequence<17>()), "a wrong result");
 
   ocl::kernel& custom = ocl::current_context().add_program("kernel void k() {}", "k").get_kernel("k");

@@ -91,6 +91,7 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info what, size_t room, vo
     while (char* const found = std::strstr(static_cast<char*>(value), "fp64")) *found = '_';
   }
   if (is_outdated && what == CL_DEVICE_VERSION) std::memcpy(value, "OpenCL 1.1", 10);
+  if (is_narrow && what == CL_DEVICE_PROFILE) std::memcpy(value, "EMBEDDED", sizeof "EMBEDDED");
   if (is_narrow && what == CL_DEVICE_TYPE) answer<cl_device_type>(value, CL_DEVICE_TYPE_GPU);
   if (is_narrow && what == CL_DEVICE_MAX_WORK_ITEM_SIZES) answer(value, widest_group);
   if (is_narrow && what == CL_DEVICE_MAX_MEM_ALLOC_SIZE) answer<cl_ulong>(value, largest_buffer);

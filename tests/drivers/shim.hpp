@@ -27,7 +27,8 @@ inline bool may_be_writing = false;
 inline bool lacks_double = false;
 /// Makes the device claim OpenCL 1.1.
 inline bool is_outdated = false;
-/// Makes the device a GPU with these limits, which hold. That on arguments, OpenCL's least, holds on every device.
+/// Makes the device an embedded GPU with these limits, which hold. That on arguments, OpenCL's least, holds on every
+/// device.
 inline bool is_narrow = false;
 inline constexpr std::size_t widest_group = 32, largest_custom_group = 16, largest_buffer = 2000003;
 inline constexpr std::size_t most_argument_bytes = 1024;

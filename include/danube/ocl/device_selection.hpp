@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdlib>
+#include <cstring>
 #include <string>
 #include <vector>
 
@@ -38,7 +39,9 @@ inline cl_ulong merit(cl_device_type type, bool unified_memory, bool double_supp
 }
 
 DANUBE_COLD cl_ulong merit(const device& candidate) {
-  if (!candidate.available() || !candidate.compiler_available() || !candidate.has_opencl_1_2()) return 0;
+  const bool has_long = std::strstr(candidate.profile().c_str(), "EMBEDDED") == nullptr ||
+                        std::strstr(candidate.extensions().c_str(), "cles_khr_int64") != nullptr;
+  if (!candidate.available() || !candidate.compiler_available() || !candidate.has_opencl_1_2() || !has_long) return 0;
   return merit(candidate.type(), candidate.host_unified_memory(), candidate.double_support(),
                candidate.nvidia_compute_capability() != 0,
                cl_ulong{candidate.max_compute_units()} * candidate.max_clock_frequency());

@@ -47,7 +47,11 @@ class host_operands {
       mirrors_ = new mirror{operand, mirrors_, {}};
       mirrors_->before.append(operand.host, operand.bytes);
     }
-    for (bool tried = false; const cl_int status = present(operand); tried = true) operand.make_room(status, tried);
+    for (const bool tried : {false, true}) {
+      const cl_int status = present(operand);
+      if (status == CL_SUCCESS) return;
+      operand.make_room(status, tried);
+    }
   }
 
   /// Waits for the kernel and brings back what it changed.

@@ -83,11 +83,14 @@ DANUBE_COLD_END
 DANUBE_OUTLINE std::string read_file(const std::string& path, std::size_t enough = std::string::npos) {
   std::string contents;
   if (std::FILE* file = std::fopen(path.c_str(), "rb")) {
+    const struct closer {
+      std::FILE* file;
+      ~closer() { std::fclose(file); }
+    } at_the_end{file};
     char block[16384];
     while (const std::size_t count = std::fread(block, 1, sizeof block, file)) {
       if (contents.append(block, count).size() > enough) break;
     }
-    std::fclose(file);
   }
   return contents;
 }
