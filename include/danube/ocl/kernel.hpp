@@ -187,7 +187,7 @@ class kernel {
   void for_each_buffer(const detail::kernel_settings& settings, Visitor visit) const {
     for (cl_uint i = 0; i < argument_count_; ++i) {
       const detail::kernel_value* value = settings.find(first_argument_slot + i);
-      if (value != nullptr && value->memory.get() != nullptr) visit(*value->memory.get());
+      if (value != nullptr && value->memory.get() != nullptr) visit(*value->memory);
     }
   }
 
