@@ -53,7 +53,7 @@ class program {
 
   kernel_table& table() const {
     if (kernels_.get() == nullptr) detail::fail<invalid_program>("this ocl::program is null");
-    return *kernels_.get();
+    return *kernels_;
   }
 
   kernel& add(ocl::handle<cl_kernel> created, const std::string& kernel_name) const {
