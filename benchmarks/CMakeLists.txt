@@ -22,6 +22,7 @@ add_subdirectory(dense)
 add_subdirectory(fft)
 add_subdirectory(interop)
 add_subdirectory(mpi)
+add_subdirectory(sweep)
 
 find_package(Eigen3 3.4 CONFIG QUIET)
 if(TARGET Eigen3::Eigen)
