@@ -4,6 +4,7 @@
 #include <cmath>
 #include <complex>
 #include <limits>
+#include <random>
 #include <stdexcept>
 #include <vector>
 
@@ -188,6 +189,75 @@ BOOST_AUTO_TEST_CASE(complex_functions_at_the_ends_of_the_range) {
        AGAINST(sign, a / std::abs(a)),
        {"quotient", element_div(element_conj(x), x).as_tree(), [](Exact a) { return std::conj(a) / a; }}},
       16);
+}
+
+BOOST_AUTO_TEST_CASE(complex_powers_overflow_only_in_the_parts_that_do) {
+  const vector<complex> x = on_device<complex>({{2000, 0}, {1024.25, 1.125}});
+  const auto powers = evaluate_together<complex>({element_exp2(x).as_tree(), element_exp10(x).as_tree()});
+  for (const auto& power : powers) BOOST_TEST(power[0] == complex(infinity, 0));
+  BOOST_TEST(near(powers[0][1], std::polar(std::exp2(1024.25L), 1.125L * std::log(2.0L)), 16));
+}
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(moduli_of_every_size, Real, real_types) {
+  using limits = std::numeric_limits<Real>;
+  std::vector<std::complex<Real>> points;
+  for (int exponent = limits::min_exponent; exponent < limits::max_exponent - 3; ++exponent) {
+    for (const Real other : {Real(0), Real(1e-5), Real(-4.1)})
+      points.emplace_back(std::ldexp(Real(3.3), exponent), std::ldexp(other, exponent));
+  }
+  const size_t finite = points.size();
+  points.insert(points.end(),
+                {{limits::quiet_NaN(), -limits::infinity()}, {limits::max(), limits::max()}, {1, limits::quiet_NaN()}});
+  const auto moduli = entries_of(element_abs(on_device(points)));
+  for (size_t i = 0; i < finite; ++i) BOOST_TEST(near(moduli[i], std::abs(exact(points[i])), 4));
+  BOOST_TEST((std::isinf(moduli[finite]) && std::isinf(moduli[finite + 1]) && std::isnan(moduli[finite + 2])));
+}
+
+// A CPU interrupts its loop for these functions, and takes eight entries at a time.
+BOOST_AUTO_TEST_CASE(nested_functions_have_the_same_bits_in_every_kernel) {
+  const auto formula = [](const auto& x) { return element_pow(2 + element_sin(x), element_exp(-x)) - element_log(x); };
+  for (const size_t size : {1U, 7U, 8U, 133U, 1001U}) {
+    const numbers host = tabulate(size, [](size_t i) { return 0.1 + 0.004 * static_cast<double>(i); });
+    vector<double> x = on_device(host);
+    const vector<double> one = scalar_vector<double>(1, 1);
+    const numbers in_rows = entries_of(row_sum(formula(outer_prod(x, one))));
+    scalar<double> largest;
+    fuse(let(x) = formula(x), let(largest) = max(x));
+    BOOST_TEST(holds(x, in_rows));
+    BOOST_TEST(static_cast<double>(largest) == in_rows[0]);
+    for (size_t i = 0; i < size; ++i) {
+      const long double a = host[i];
+      BOOST_TEST(std::abs(in_rows[i] - (std::pow(2 + std::sin(a), std::exp(-a)) - std::log(a))) < 1e-14L);
+    }
+  }
+}
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(extreme_entries_do_not_disturb_their_neighbours, T, real_types) {
+  using limits = std::numeric_limits<T>;
+  std::mt19937 random(1);
+  const auto draw = [&](size_t /*position*/) {
+    const T special[] = {0, 2, -3, limits::denorm_min(), limits::max(), limits::infinity(), limits::quiet_NaN()};
+    const int reach = random() % 4 == 0 ? limits::max_exponent : random() % 2 == 0 ? 60 : 4;
+    const int exponent = std::uniform_int_distribution(-reach, reach)(random);
+    return random() % 8 == 0 ? special[random() % std::size(special)]
+                             : std::ldexp(std::uniform_real_distribution<T>(-1, 1)(random), exponent);
+  };
+  const std::vector<T> a = tabulate(20000, draw), b = tabulate(a.size(), draw);
+  const vector<T> x = on_device(a), y = on_device(b);
+  const auto results = evaluate_together<T>(
+      {element_sin(x).as_tree(), element_cos(x).as_tree(), element_tan(x).as_tree(), element_pow(x, y).as_tree()});
+  for (size_t i = 0; i < a.size(); ++i) {
+    const long double at = a[i], expected[] = {std::sin(at), std::cos(at), std::tan(at), std::pow(at, b[i])};
+    for (size_t k = 0; k < results.size(); ++k) {
+      if (!near(results[k][i], expected[k], 16)) BOOST_ERROR("function " << k << " of " << a[i] << " and " << b[i]);
+    }
+  }
+}
+
+BOOST_AUTO_TEST_CASE(squares_among_other_powers) {
+  const vector<double> x = on_device(numbers{0.1, -3, 4, 0.7}), powers = on_device(numbers{2, 2, 0, 2});
+  BOOST_TEST(holds(element_pow(x, powers), {0.1 * 0.1, 9, 1, 0.7 * 0.7}));
+  BOOST_TEST(holds(element_pow(x, powers * 0 + 2), {0.1 * 0.1, 9, 16, 0.7 * 0.7}));
 }
 
 BOOST_AUTO_TEST_CASE(comparisons_and_choices) {

@@ -33,10 +33,14 @@ static $0 root_$0($0 a) {
   return a.x >= 0 ? ($0)(major, minor) : ($0)(fabs(minor), copysign(major, a.y));
 }
 
+// The number of that size and angle. The size may have overflowed where the parts do not, so its root is given too.
+static $0 turned_$0($1 root, $1 size, $1 angle) {
+  return angle == 0 ? ($0)(size, angle) : ($0)(cos(angle), sin(angle)) * root * root;
+}
+
 static $0 exponential_$0($0 a) {
-  if (a.y == 0) return ($0)(exp(a.x), a.y);
-  const $1 root = exp(a.x / 2);
-  return ($0)(cos(a.y), sin(a.y)) * root * root;
+  const $1 power = exp(a.y == 0 ? a.x : a.x / 2);
+  return turned_$0(power, power, a.y);
 }
 
 static $0 logarithm_$0($0 a) {

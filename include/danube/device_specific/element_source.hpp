@@ -45,14 +45,15 @@ inline constexpr element_form element_forms[] = {
     // Integer division by 0 gives 0, and by -1 wraps: a CPU would trap on either.
     {"divide", "a / b", "b == 0 ? 0 : b < 0 && b == -1 ? 0 - (ulong)a : a / b", "quotient_$0(a, b)"},
     {"unscale", "a / b"},
-    {"pow", "pow(a, b)", "b < 0 && a != 1 && a != -1 ? 0 : whole_power(a, b)", "power_$0(a, b)"},
+    {"pow", "ALL(b == 2) ? a * a : b == 2 ? a * a : pow(b == 2 ? b : a, b)",
+     "b < 0 && a != 1 && a != -1 ? 0 : whole_power(a, b)", "power_$0(a, b)"},
     {"abs", "fabs(a)", "abs(a)", "hypot(a.x, a.y)"},
     {"sign", "a > 0 ? 1 : a < 0 ? -1 : a", nullptr, "a.x == 0 && a.y == 0 ? a : direction_$0(a)"},
     {"sqrt", "$2(a)", nullptr, "root_$0(a)"},
     {"rsqrt", "$2(a)", nullptr, "quotient_$0(($0)(1, 0), root_$0(a))"},
     {"exp", "$2(a)", nullptr, "exponential_$0(a)"},
-    {"exp2", "$2(a)", nullptr, "exp2(a.x) * exponential_$0(($0)(0, a.y * M_LN2$3))"},
-    {"exp10", "$2(a)", nullptr, "exp10(a.x) * exponential_$0(($0)(0, a.y * M_LN10$3))"},
+    {"exp2", "$2(a)", nullptr, "turned_$0(exp2(a.x / 2), exp2(a.x), a.y * M_LN2$3)"},
+    {"exp10", "$2(a)", nullptr, "turned_$0(exp10(a.x / 2), exp10(a.x), a.y * M_LN10$3)"},
     {"log", "$2(a)", nullptr, "logarithm_$0(a)"},
     {"log2", "$2(a)", nullptr, "logarithm_$0(a) / M_LN2$3"},
     {"log10", "$2(a)", nullptr, "logarithm_$0(a) / M_LN10$3"},
@@ -84,6 +85,42 @@ static ulong whole_power(ulong base, ulong exponent) {
   for (; exponent != 0; exponent >>= 1, base *= base) result *= exponent & 1 ? base : 1;
   return result;
 }
+)cl";
+
+/// Whether a CPU computes the operation on eight entries at once. PoCL does not vectorise the calls in a loop, and its
+/// functions of vectors are up to 20 times as fast.
+constexpr bool takes_eight_entries(scheduler::op code, element_type type) {
+  return scheduler::is_transcendental(code) && !is_integer(type) && !is_complex(type);
+}
+
+// In PoCL's vectors, an extreme argument of these functions spoils the results of its neighbours. It must go alone.
+constexpr const char* usual_arguments(scheduler::op code) {
+  using scheduler::op;
+  if (code == op::sin || code == op::cos || code == op::tan) return "fabs(a) <= 0x1p20f";
+  if (code != op::pow) return "a == a";
+  return "fabs(a) >= 0x1p-60f && fabs(a) <= 0x1p60f && fabs(b) >= 0x1p-60f && fabs(b) <= 16 || b == 2";
+}
+
+// A single value goes the same way, since the two forms of a function may round differently.
+inline constexpr const char* eight_entries_source = R"cl(
+#define ALL
+#if CPU_SHAPE
+static $0 $1_alone($0 a, $0 b) { return $3; }
+#undef ALL
+#define ALL all
+static $08 $1_together($08 a, $08 b) { return $3; }
+static $08 $1_8($08 a, $08 b) {
+  const $08 usual = ($5) ? ($08)(1) : ($08)(0);
+  if (all(usual != 0)) return $1_together(a, b);
+  union { $08 whole; $0 lane[8]; } u = {usual}, x = {a}, y = {b}, result = {$1_together(usual != 0 ? a : usual + 2, usual != 0 ? b : usual + 2)};
+  IN_ORDER for (int k = 0; k < 8; ++k) if (u.lane[k] == 0) result.lane[k] = $1_alone(x.lane[k], y.lane[k]);
+  return result.whole;
+}
+static $0 $1($2) { return $1_8(($08)(a), ($08)($4)).s0; }
+#else
+static $0 $1($2) { return $3; }
+#endif
+#undef ALL
 )cl";
 
 /// Collects the functions that a program calls, each once.
@@ -122,7 +159,8 @@ class function_library {
       detail::append(parameters, i == 0 ? "$0 $1" : ", $0 $1",
                      {opencl_name(operands[i]), std::string_view(&"abc"[i], 1)});
     }
-    define("static $0 $1($2) { return $3; }\n", {opencl_name(result), name, parameters, body});
+    define(takes_eight_entries(code, type) ? eight_entries_source : "static $0 $1($2) { return $3; }\n",
+           {opencl_name(result), name, parameters, body, count == 2 ? "b" : "a", usual_arguments(code)});
     return name;
   }
 

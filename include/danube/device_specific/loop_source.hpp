@@ -31,8 +31,8 @@ inline constexpr const char* lane_source = R"cl(
 #define I (first + lane)
 #define ANY_LANE for (int lane = 0; lane < live; ++lane)
 #define EACH_LANE INDEPENDENT ANY_LANE
-#define HELD 0
-#define HELD_LANES 1
+#define HELD ($6 ? lane : 0)
+#define HELD_LANES ($6 ? LANES : 1)
 #define KEPT lane
 #define KEPT_LANES LANES
 #if HAS_LINES
@@ -74,6 +74,16 @@ inline constexpr const char* lane_source = R"cl(
 #endif
 )cl";
 
+// Interrupts a CPU's loop over the lanes, to apply the function $1 to eight entries at a time.
+inline constexpr const char* eight_lanes_source = R"cl(
+  v_$0[lane] = $2;
+  second_$0[lane] = $3;
+  }
+  for (int lane = live; lane % 8 != 0; ++lane) v_$0[lane] = second_$0[lane] = 2;
+  for (int lane = 0; lane < live; lane += 8) vstore8($1_8(vload8(0, v_$0 + lane), vload8(0, second_$0 + lane)), 0, v_$0 + lane);
+  EACH_LANE {
+)cl";
+
 // Several kernels can share a program: kernel $0 gets names of its own, and leaves no macro behind that another sets.
 inline constexpr const char* kernel_frame = R"cl(
 #define statements statements_$0
@@ -90,6 +100,8 @@ $1
 #undef merged
 #undef warp_totals
 #undef LANES
+#undef HELD
+#undef HELD_LANES
 #undef HAS_LINES
 #undef EACH_TILE
 #undef TILE
@@ -108,12 +120,13 @@ class loop_source {
   DANUBE_COLD std::string write(const context& ctx, const kernel_arguments& arguments, std::size_t group_size,
                                 std::size_t lanes, bool has_epilogue, dealing tiles) {
     mark_needed();
+    values_.holds_all = profile_of(ctx).is_cpu() && has_function_of_eight();
     for (int value = 0; value < plan_.used.count; ++value) place(value);
     if (plan_.guard != kernel_plan::refused) detail::append(prologue_, "  if (v_$0 == 0) return;\n", {plan_.guard});
     std::string out;
     detail::append(out, lane_source,
                    {lanes, walk_.has_lines, cpu_tile_lines, static_cast<int>(tiles), has_few_pointers() ? "opaque" : "",
-                    group_size});
+                    group_size, values_.holds_all});
     if (has_epilogue) out += reductions_.definitions();
     out += arguments.opening("statements");
     if (local_bytes_ > 0) detail::append(out, "  local ulong2 staging[$0];\n", {divide_up(local_bytes_, 16)});
@@ -138,6 +151,14 @@ class loop_source {
     int pointers = 0;
     for (int value = 0; value < plan_.used.count; ++value) pointers += is_placed(plan_.code[value]) ? 1 : 0;
     return pointers <= 12;
+  }
+
+  DANUBE_COLD bool has_function_of_eight() const {
+    for (int value = 0; value < plan_.used.count; ++value) {
+      const instruction& step = plan_.code[value];
+      if (step.when == stage::loop && takes_eight_entries(step.code, step.type)) return true;
+    }
+    return false;
   }
 
   // Finds what the loop needs at its own index. The operand of a gather is instead computed where it is read, and a
@@ -175,9 +196,22 @@ class loop_source {
       detail::append(loads_, "  v_$0[HELD] = $1;\n", {value, values_.entry(value, "I")});
     } else if (step.code == op::sparse_product) {
       place_product(value);
+    } else if (values_.holds_all) {
+      place_held(value);
     } else {
       values_.define(loop_, value);
     }
+  }
+
+  DANUBE_COLD void place_held(int value) {
+    const instruction& step = plan_.code[value];
+    const bool takes_eight = takes_eight_entries(step.code, step.type);
+    detail::append(held_, takes_eight ? "  $0 v_$1[LANES], second_$1[LANES];\n" : "  $0 v_$1[LANES];\n",
+                   {opencl_name(step.type), value});
+    if (!takes_eight) return detail::append(loop_, "  v_$0[lane] = $1;\n", {value, values_.from_operands(value)});
+    detail::append(loop_, eight_lanes_source,
+                   {value, values_.function_of(step), values_.variable(step.operands[0]),
+                    values_.variable(step.operands[step.operand_count - 1])});
   }
 
   DANUBE_COLD void place_product(int value) {

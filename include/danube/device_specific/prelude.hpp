@@ -23,16 +23,32 @@ inline constexpr const char* common_prelude = R"cl(
 #if CPU_SHAPE
 #define ITEM 0
 #define SYNC
+// A masked load from a page that has never been read takes some 100 ns, and `a == b ? 1.0 : 0.0` may compile to one.
+constant char first_constant = 0;
+#define TOUCHED_ZERO (*(volatile constant char*)&first_constant)
 #ifdef __clang__
 #define INDEPENDENT _Pragma("clang loop vectorize(assume_safety) unroll(disable)")
 // Intel's compiler would otherwise reorder the terms of a sum.
 #define IN_ORDER _Pragma("clang loop vectorize(disable)")
+// PoCL's own hypot takes some 50 ns, and keeps a loop from vectorising.
+#define DEFINE_HYPOT(R, far, back) \
+  static __attribute__((overloadable)) R scaled_hypot(R a, R b) { \
+    const R size = fabs(a) + fabs(b), to = size > far ? back : size < 1 / far ? 1 / back : 1; \
+    const R from = size > far ? 1 / back : size < 1 / far ? back : 1, x = a * to, y = b * to; \
+    return (fabs(a) == INFINITY) | (fabs(b) == INFINITY) ? INFINITY : sqrt(x * x + y * y) * from; \
+  }
+DEFINE_HYPOT(float, 0x1p40f, 0x1p-90f)
+#ifdef cl_khr_fp64
+DEFINE_HYPOT(double, 0x1p400, 0x1p-600)
+#endif
+#undef hypot
+#define hypot scaled_hypot
 #else
 #define INDEPENDENT
 #define IN_ORDER
 #endif
 #define FOR_EACH_TILE(i, count) \
-  for (long i = (count) * GROUP_ID / GROUPS, i##_end = (count) * (GROUP_ID + 1) / GROUPS; i < i##_end; ++i)
+  for (long i = (count) * GROUP_ID / GROUPS + TOUCHED_ZERO, i##_end = (count) * (GROUP_ID + 1) / GROUPS; i < i##_end; ++i)
 #define FOR_EACH(i, count) FOR_EACH_TILE(i, count)
 #else
 #define ITEM ((int)get_local_id(0))

@@ -20,6 +20,8 @@ class value_source {
   }
 
   function_library& functions;
+  /// Whether every value of the loop is an array over the lanes, rather than only the loads.
+  bool holds_all = false;
 
   /// Declares the start of every view.
   DANUBE_COLD std::string pointers() const {
@@ -49,7 +51,8 @@ class value_source {
   DANUBE_COLD std::string variable(int value) const {
     const instruction& step = plan_.code[value];
     if (step.code == scheduler::op::sparse_product) return detail::text("v_$0[lane]", {value});
-    return detail::text(step.code == scheduler::op::view && step.when == stage::loop ? "v_$0[HELD]" : "v_$0", {value});
+    return detail::text(
+        (holds_all || step.code == scheduler::op::view) && step.when == stage::loop ? "v_$0[HELD]" : "v_$0", {value});
   }
 
   /// Defines the value's variable; a constant is a parameter already.
@@ -57,6 +60,13 @@ class value_source {
     const instruction& step = plan_.code[value];
     if (step.code == scheduler::op::constant) return;
     detail::append(out, "  const $0 v_$1 = $2;\n", {opencl_name(step.type), value, from_operands(value)});
+  }
+
+  /// The name of the function behind an element-wise value.
+  DANUBE_COLD std::string function_of(const instruction& step) {
+    element_type types[3] = {};
+    for (int k = 0; k < step.operand_count; ++k) types[k] = plan_.code[step.operands[k]].type;
+    return functions.element_function(step.code, step.type, types, step.operand_count);
   }
 
  private:
@@ -75,15 +85,12 @@ class value_source {
     if (step.code == op::view) return entry(value, i);
     if (step.code == op::index) return detail::text("(offset_$0 + $1)", {value, position(value, i)});
     if (step.code == op::gather) return from_memory(step.operands[0], variable(step.operands[1]).c_str());
-    element_type types[3] = {};
     std::string operands;
     for (int k = 0; k < step.operand_count; ++k) {
       const int operand = step.operands[k];
-      types[k] = plan_.code[operand].type;
       detail::append(operands, k == 0 ? "$0" : ", $0", {nested ? from_memory(operand, i) : variable(operand)});
     }
-    return detail::text("$0($1)",
-                        {functions.element_function(step.code, step.type, types, step.operand_count), operands});
+    return detail::text("$0($1)", {function_of(step), operands});
   }
 
   const kernel_plan& plan_;

@@ -83,6 +83,7 @@ enum class op : std::uint8_t {
 
 constexpr bool is_element_wise(op code) { return code >= op::cast && code <= op::trunc; }
 constexpr bool is_cheap(op code) { return code <= op::select; }
+constexpr bool is_transcendental(op code) { return code == op::pow || (code >= op::exp && code <= op::erfc); }
 constexpr bool is_reduction(op code) { return code >= op::sum && code <= op::index_of_max; }
 
 }  // namespace danube::scheduler
