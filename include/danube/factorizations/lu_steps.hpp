@@ -153,17 +153,21 @@ KERNEL lu_streaming(global T* A, window a, global int* pivots, long first_pivot,
       T u[WIDTH];
       EACH_COLUMN(k) u[k] = k < done_columns ? pivot_row[j + k] : (T)(0);
       const divisor pivot = divisor_of(is_zero(u[0]) ? FROM_REAL(1) : u[0]);
-      INDEPENDENT CHUNK_ROWS(i, step, chunk, a.rows) {
-        T x[WIDTH];
-        EACH_COLUMN(k) x[k] = k < done_columns ? done[i + k * a.col_step] : (T)(0);
-        const T multiplier = divided(x[0], pivot);
-        EACH_COLUMN(k) if (k < done_columns) done[i + k * a.col_step] = k == 0 ? multiplier : minus_product(x[k], multiplier, u[k]);
-      }
+      ELIMINATE(done, done_columns, step, divided(x, pivot), u)
     }
     SYNC_GLOBAL;
     const long rows = step < a.cols ? a.rows : 0;
     best = candidate_of(0, 0);
-    CHUNK_ROWS(i, step, chunk, rows) best = better(best, candidate_of(KEY_OF(pivot_size(panel[i + step * a.col_step])), i));
+#define KEY_IN_ROW(i) KEY_OF(pivot_size(panel[i + step * a.col_step]))
+#if BY_BLOCKS
+    CHUNK_BLOCKS(step, chunk, rows) {
+      ulong key = 0;
+      BLOCK_ROWS(i) key = max(key, KEY_IN_ROW(i));
+      for (long i = top; i < end && key > best.key; ++i) if (KEY_IN_ROW(i) == key) best = candidate_of(key, i);
+    }
+#else
+    CHUNK_ROWS(i, step, chunk, rows) best = better(best, candidate_of(KEY_IN_ROW(i), i));
+#endif
     best = group_best(best, shared);
     for (int k = ITEM; k < a.cols && step < a.cols; k += GROUP) {
       RECORD(exchange, step, GROUP_ID)[k] = panel[best.row + k * a.col_step];

@@ -42,6 +42,27 @@ inline constexpr device_specific::program_source panel_functions{R"cl(
 #if !CPU_SHAPE
 #define INDEPENDENT
 #endif
+// A CPU takes real entries in blocks of rows, column by column. A row at a time would need masked loads for the columns
+// beyond the panel, which are very slow where no memory lies there.
+#define BY_BLOCKS (CPU_SHAPE && !IS_COMPLEX)
+#define CHUNK_BLOCKS(lowest, chunk, rows) \
+  for (long top = max((long)(lowest), GROUP_ID * (chunk)), end = min((GROUP_ID + 1) * (chunk), rows); top < end; top += 512)
+#define BLOCK_ROWS(i) INDEPENDENT for (long i = top, bottom = min(top + 512, end); i < bottom; ++i)
+// Replaces each entry x of the first column by `multiplier`, and subtracts multiples of that from the others.
+#if BY_BLOCKS
+#define ELIMINATE(first, columns, lowest, multiplier, multiples) CHUNK_BLOCKS(lowest, chunk, a.rows) { \
+    BLOCK_ROWS(i) { const T x = first[i]; first[i] = multiplier; } \
+    for (int k = 1; k < columns; ++k) \
+      BLOCK_ROWS(i) first[i + k * a.col_step] = minus_product(first[i + k * a.col_step], first[i], multiples[k]); \
+  }
+#else
+#define ELIMINATE(first, columns, lowest, multiplier, multiples) INDEPENDENT CHUNK_ROWS(i, lowest, chunk, a.rows) { \
+    T row[WIDTH]; \
+    EACH_COLUMN(k) row[k] = k < columns ? first[i + k * a.col_step] : (T)(0); \
+    const T x = row[0], own = multiplier; \
+    EACH_COLUMN(k) if (k < columns) first[i + k * a.col_step] = k == 0 ? own : minus_product(row[k], own, multiples[k]); \
+  }
+#endif
 // Each group leaves a record for the next step, and one more holds the row of that step. Two sets alternate.
 #define RECORD(exchange, step, group) (exchange + ((step) % 2 * (GROUPS + 1) + (group)) * WIDTH)
 #define CANDIDATE(candidates, step, group) candidates[(step) % 2 * GROUPS + (group)]

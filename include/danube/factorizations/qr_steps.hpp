@@ -123,12 +123,7 @@ KERNEL qr_streaming(global T* A, window a, global T* tau, long first_tau, global
       const reflector h = s.h;
       T coefficients[WIDTH];
       EACH_COLUMN(k) coefficients[k] = s.coefficients[k];
-      INDEPENDENT CHUNK_ROWS(i, step, chunk, a.rows) {
-        T x[WIDTH];
-        EACH_COLUMN(k) x[k] = k < done_columns ? done[i + k * a.col_step] : (T)(0);
-        const T v = reflector_entry(x[0], h);
-        EACH_COLUMN(k) if (k < done_columns) done[i + k * a.col_step] = k == 0 ? v : minus_product(x[k], v, coefficients[k]);
-      }
+      ELIMINATE(done, done_columns, step, reflector_entry(x, h), coefficients)
       for (int k = ITEM; k < done_columns && GROUP_ID == 0; k += GROUP) {
         done[j + k * a.col_step] = k == 0 ? FROM_REAL(h.beta) : s.row[k] - s.coefficients[k];
         if (k == 0) tau[first_tau + j] = h.tau;
@@ -141,10 +136,19 @@ KERNEL qr_streaming(global T* A, window a, global T* tau, long first_tau, global
     largest = group_max(largest, s.words);
     const REAL own_scale = SCALE_FOR_WORD(largest);
     EACH_COLUMN(k) sums[k] = 0;
+#if BY_BLOCKS
+    CHUNK_BLOCKS(step + 1, chunk, rows) for (int k = 0; k < columns; ++k) {
+      const REAL other_scale = k == 0 ? own_scale : 1;
+      T sum = 0;
+      BLOCK_ROWS(i) sum += next[i] * own_scale * (next[i + k * a.col_step] * other_scale);
+      sums[k] += sum;
+    }
+#else
     INDEPENDENT CHUNK_ROWS(i, step + 1, chunk, rows) {
       const T x = next[i] * own_scale;
       EACH_COLUMN(k) sums[k] = plus_product(sums[k], conjugated(x), k == 0 ? x : k < columns ? next[i + k * a.col_step] : (T)(0));
     }
+#endif
     EACH_COLUMN(k) s.sums[k][ITEM] = sums[k];
     add_within_teams(&s);
     for (int k = ITEM; k < WIDTH; k += GROUP) {
