@@ -76,6 +76,12 @@ BOOST_AUTO_TEST_CASE(refuse_a_replaced_buffer_that_is_too_short) {
   BOOST_CHECK_THROW(y = 2 * x, std::out_of_range);
 }
 
+BOOST_AUTO_TEST_CASE(a_long_range_is_cleared_alone) {
+  vector<double> x = scalar_vector<double>(200003, 1);
+  project(x, range(1, 200001)).clear();
+  BOOST_TEST(holds(x, tabulate(200003, [](size_t i) { return i == 0 || i > 200000 ? 1.0 : 0.0; })));
+}
+
 BOOST_AUTO_TEST_CASE(resize_and_clear) {
   vector<double> x = on_device(numbers{1, 2, 3});
   x.resize(5);

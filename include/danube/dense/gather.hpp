@@ -42,7 +42,8 @@ class checked_indices : public scheduler::computation {
   std::size_t bound_;
 };
 
-// Of several values for one position the last wins, which the first two kernels settle.
+// Of several values for one position the last wins, which the first two kernels settle. Without them, one item writes
+// all.
 inline constexpr device_specific::program_source scatter_kernels{R"cl(
 #define INDEX(i) (wide ? ((global const ulong*)indices)[i] : indices[i])
 KERNEL scatter_reset(global const uint* indices, int wide, long count, global uint* winner) {
@@ -53,7 +54,7 @@ KERNEL scatter_claim(global const uint* indices, int wide, long count, global ui
 }
 KERNEL scatter_write(global const uint* indices, int wide, long count, global const uint* winner,
                      global const T* values, long values_offset, long values_step, global T* out, long offset, long step) {
-  FOR_EACH(i, count) if (winner[INDEX(i)] == i) out[offset + INDEX(i) * step] = values[values_offset + i * values_step];
+  FOR_EACH(i, count) if (!winner || winner[INDEX(i)] == i) out[offset + INDEX(i) * step] = values[values_offset + i * values_step];
 })cl"};
 
 DANUBE_OUTLINE void scatter(const scheduler::tree& values, const scheduler::tree& positions,
@@ -76,11 +77,15 @@ DANUBE_OUTLINE void scatter(const scheduler::tree& values, const scheduler::tree
     in = allocate_view(out.type, values->extent(), ctx);
     assign_view(in, values);
   }
-  const backend::mem_handle winner = backend::allocate(out.extent.rows * sizeof(cl_uint), ctx);
-  const std::size_t groups = profile_of(ctx).groups_for(count);
+  const profile device = profile_of(ctx);
+  // The atomic operations take as long as 16 plain writes.
+  const bool in_turn = device.is_cpu() && device.compute_units <= 16;
+  const backend::mem_handle winner = backend::allocate(in_turn ? 0 : out.extent.rows * sizeof(cl_uint), ctx);
+  const std::size_t groups = in_turn ? 1 : device.groups_for(count);
   const cl_int wide = indices.type == element_type::u64;
   for (const char* kernel : {"scatter_reset", "scatter_claim"}) {
-    launch(ctx, scatter_kernels, kernel, out.type, groups, {indices.memory, wide, as_long(count), winner});
+    if (!in_turn)
+      launch(ctx, scatter_kernels, kernel, out.type, groups, {indices.memory, wide, as_long(count), winner});
   }
   launch(ctx, scatter_kernels, "scatter_write", out.type, groups,
          {indices.memory, wide, as_long(count), winner, in.memory, as_long(in.at.offset), as_long(in.at.row_step),

@@ -65,10 +65,10 @@ void copy_matrix_to_device(const Source& source, matrix_base<T>& destination) {
   } else if constexpr (has_dense_traits_v<Source>) {
     traits_of<Source>::read(source, [&](const auto& A) { upload_array<T>(target, A); });
   } else {
-    std::vector<T> staged;
-    staged.reserve(extent.rows * extent.cols);
+    std::vector<T> staged(extent.rows * extent.cols);
     for (std::size_t i = 0; i < extent.rows && extent.cols > 0; ++i) {
-      for (std::size_t j = 0; j < extent.cols; ++j) staged.push_back(as_element<T>(host_entry(source, i, j)));
+      for (std::size_t j = 0; j < extent.cols; ++j)
+        staged[i * extent.cols + j] = as_element<T>(host_entry(source, i, j));
     }
     upload(target, staged.data());
   }

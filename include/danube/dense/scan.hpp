@@ -46,11 +46,23 @@ KERNEL scan_totals(global const T* in, long offset, long step, long size, long c
 
 KERNEL scan_chunks(global const T* in, long in_offset, long in_step, global T* out, long out_offset, long out_step,
                    long size, long chunk, global const T* totals, int inclusive) {
-  local T shared[GROUP], tile[GROUP * PER_ITEM];
+  local T shared[GROUP];
   const long end = min((GROUP_ID + 1) * chunk, size);
   T own = 0, carried, total;
   for (long group = ITEM; group < GROUP_ID; group += GROUP) own += totals[group];
   sum_before(own, &carried, shared);
+#if CPU_SHAPE
+  // Short runs keep the rounding errors of a long chunk down.
+  for (long first = GROUP_ID * chunk; first < end; first += 32, carried += own) {
+    own = 0;
+    IN_ORDER for (long i = first; i < min(first + 32, end); ++i) {
+      const T before = own;
+      own += in[in_offset + i * in_step];
+      out[out_offset + i * out_step] = carried + (inclusive ? own : before);
+    }
+  }
+#else
+  local T tile[GROUP * PER_ITEM];
   for (long first = GROUP_ID * chunk; first < end; first += GROUP * PER_ITEM) {
     UNROLL for (int k = ITEM; k < ITEM + GROUP * PER_ITEM; k += GROUP)
       tile[k] = first + k < end ? in[in_offset + (first + k) * in_step] : (T)(0);
@@ -69,6 +81,7 @@ KERNEL scan_chunks(global const T* in, long in_offset, long in_step, global T* o
       if (first + k < end) out[out_offset + (first + k) * out_step] = tile[k];
     SYNC;
   }
+#endif
 })cl"};
 
 /// The views have one type and size, and are identical or apart.

@@ -58,7 +58,9 @@ DANUBE_COLD scheduler::view viewed(const scheduler::tree& value) {
 
 DANUBE_COLD void fill_with_zeros(const scheduler::view& target) {
   if (target.extent.empty()) return;
-  if (is_packed(target, false) || is_packed(target, true)) {
+  // A CPU's driver fills on one core.
+  const bool is_long = byte_count(target) >= 1U << 20U && device_specific::profile_of(target.memory.context()).is_cpu();
+  if (!is_long && (is_packed(target, false) || is_packed(target, true))) {
     backend::memory_fill_zero(target.memory, first_byte(target), byte_count(target));
   } else {
     const unsigned char zero[16] = {};
