@@ -80,6 +80,14 @@ BOOST_AUTO_TEST_CASE(many_products_for_few_entries) {
   check_product(A, B, prod(uploaded(A), uploaded(B)));
 }
 
+BOOST_AUTO_TEST_CASE(rows_around_the_size_of_the_largest_table) {
+  host_matrix<double> A(5, 4), B(4, 9000);
+  for (std::size_t j = 0; j < 2048; ++j) B(0, 2 * j) = B(1, 2 * j + 1) = 1;
+  B(2, 0) = B(3, 8999) = 1;
+  A(0, 0) = A(1, 0) = A(1, 2) = A(2, 0) = A(2, 3) = A(3, 0) = A(3, 1) = A(3, 3) = A(4, 3) = 1;
+  check_product(whole(A), whole(B), prod(uploaded(whole(A)), uploaded(whole(B))));
+}
+
 BOOST_AUTO_TEST_CASE(a_stencil_squared_in_place) {
   const auto host = whole(diffusion<double>(40));
   auto A = uploaded(host);

@@ -31,14 +31,9 @@ class sparse_multiplier {
     if ((A.rows < A.nnz ? A.rows : A.nnz) * (B.nnz / B.rows) > max_sparse_index / 2) refuse_overlong_product(A, B);
     readers_shift_ = covering_shift(B.nnz / B.rows, device_.group_size < 32 ? device_.group_size : 32);
 
-    device_counters<1> listed(ctx_);
-    row_list rest{backend::allocate(4 * A.rows, ctx_), 0};
-    launch(ctx_, merged_rows, "count_merged", A.type, device_.groups_for(A.rows),
-           {A.offsets, A.columns, B.offsets, B.columns, as_long(A.rows), most_merged(), pattern_.offsets, rest.rows,
-            listed.memory()},
-           ways_);
-    rest.count = *listed.read();
-    for (std::size_t tier = 0; tier < 2 && rest.count > 0; ++tier) rest = count_hashed(A, B, tier, rest);
+    row_list rest = count_short(A, B);
+    for (std::size_t tier = 0; tier < 2 && rest.count > 0 && !device_.is_cpu(); ++tier)
+      rest = count_hashed(A, B, tier, rest);
     if (rest.count > 0) count_sorted(A, B, rest);
 
     const vector_base<cl_uint> lengths(pattern_.offsets, A.rows, 0, 1);
@@ -68,10 +63,7 @@ class sparse_multiplier {
     const cl_int writes_columns = C.columns.empty();
     if (writes_columns != 0) C.columns = backend::allocate(4 * C.nnz, ctx_);
     C.values = backend::allocate(size_of(C.type) * C.nnz, ctx_);
-    launch(ctx_, merged_rows, "fill_merged", C.type, device_.groups_for(A.rows),
-           {A.offsets, A.columns, B.offsets, B.columns, A.values, B.values, C.offsets, C.columns, C.values,
-            writes_columns, as_long(A.rows), most_merged()},
-           ways_);
+    fill_short(A, B, C, writes_columns);
     for (std::size_t tier = 0; tier < 2 && hashed_[tier].count > 0; ++tier) {
       const row_list& list = hashed_[tier];
       launch(ctx_, hashed_rows, "fill_hashed", C.type, groups_for_rows(list.count),
@@ -105,7 +97,7 @@ class sparse_multiplier {
   };
 
   // The most products that one item merges. With too few rows to fill a GPU, all wait for the longest merge.
-  cl_uint most_merged() const { return !device_.is_cpu() && pattern_.rows < 128 * device_.compute_units ? 128 : 1024; }
+  cl_uint most_merged() const { return pattern_.rows < 128 * device_.compute_units ? 128 : 1024; }
 
   std::size_t groups_for_rows(std::size_t rows) const {
     const std::size_t most = device_.is_cpu() ? device_.resident_groups() : std::size_t{1} << 20U;
@@ -114,9 +106,44 @@ class sparse_multiplier {
 
   // The large tables fill the 132 bytes of local memory that the profile leaves each item of a usual group.
   device_specific::program_variant hash_variant(std::size_t tier) const {
-    const std::size_t large = (device_.is_cpu() ? 256 : device_.group_size) * (size_of(pattern_.type) > 8 ? 4 : 8);
+    const std::size_t large = device_.group_size * (size_of(pattern_.type) > 8 ? 4 : 8);
     const std::size_t columns = tier == 0 ? large / 8 : large;
     return {static_cast<std::uint16_t>(columns > 4 ? columns : 4), static_cast<std::uint16_t>(tier == 0 ? 32 : 128)};
+  }
+
+  static constexpr device_specific::program_variant cpu_table{2048};
+
+  // The first tier. Returns the rows that did not fit.
+  row_list count_short(const csr_arrays& A, const csr_arrays& B) const {
+    using namespace device_specific;
+    device_counters<1> listed(ctx_);
+    const backend::mem_handle rest = backend::allocate(4 * A.rows, ctx_);
+    if (device_.is_cpu()) {
+      launch(ctx_, cpu_rows, "count_on_cpu", A.type, device_.groups_for(A.nnz + B.nnz),
+             {A.offsets, A.columns, B.offsets, B.columns, as_long(A.rows), pattern_.offsets, rest, listed.memory()},
+             cpu_table);
+    } else {
+      launch(ctx_, merged_rows, "count_merged", A.type, device_.groups_for(A.rows),
+             {A.offsets, A.columns, B.offsets, B.columns, as_long(A.rows), most_merged(), pattern_.offsets, rest,
+              listed.memory()},
+             ways_);
+    }
+    return {rest, *listed.read()};
+  }
+
+  void fill_short(const csr_arrays& A, const csr_arrays& B, const csr_arrays& C, cl_int writes_columns) const {
+    using namespace device_specific;
+    if (device_.is_cpu()) {
+      launch(ctx_, cpu_rows, "fill_on_cpu", C.type, device_.groups_for(A.nnz + B.nnz),
+             {A.offsets, A.columns, B.offsets, B.columns, A.values, B.values, C.offsets, C.columns, C.values,
+              writes_columns, as_long(A.rows)},
+             cpu_table);
+    } else {
+      launch(ctx_, merged_rows, "fill_merged", C.type, device_.groups_for(A.rows),
+             {A.offsets, A.columns, B.offsets, B.columns, A.values, B.values, C.offsets, C.columns, C.values,
+              writes_columns, as_long(A.rows), most_merged()},
+             ways_);
+    }
   }
 
   // Returns the rows that did not fit.

@@ -1,6 +1,6 @@
 // The kernels of the product of two ordered sparse matrices, C = A B. Each row of C goes to the first tier that can
 // take it: a merge by one item, a hash set in a group's local memory, small or large, or a sort of all its products.
-// Every tier adds an entry's products in the order of A's row.
+// A CPU has one hash table in place of the first tiers. Every tier adds an entry's products in the order of A's row.
 #pragma once
 
 #include "danube/device_specific/launch.hpp"
@@ -60,7 +60,7 @@ KERNEL fill_merged(PATTERNS, VALUES, RESULT, long rows, uint most_products) {
       LEAST_COLUMN
       T total = 0;
       WAYS if (next[way] == column) { total += MULTIPLY(factor[way], b_values[at[way]]); ADVANCE; }
-      if (CPU_SHAPE || (k & ~3) < begin || (k | 3) >= stop) {
+      if ((k & ~3) < begin || (k | 3) >= stop) {
         if (writes_columns) columns[k] = column;
         values[k] = total;
         continue;
@@ -77,13 +77,6 @@ KERNEL fill_merged(PATTERNS, VALUES, RESULT, long rows, uint most_products) {
 // A group takes a listed row with at most VARIANT columns, a power of two. 2^shift items read each row of B.
 inline constexpr device_specific::program_source hashed_rows{R"cl(
 #define SLOTS (2 * VARIANT)
-#if CPU_SHAPE
-static uint claim(local uint* slot, uint column) { const uint held = *slot; if (held == NONE) *slot = column; return held; }
-#define TAKE_NUMBER(counter) (*(counter))++
-#else
-#define claim(slot, column) atomic_cmpxchg(slot, NONE, column)
-#define TAKE_NUMBER atomic_inc
-#endif
 
 // Lists the row's distinct columns in `found` and returns their number, or more than VARIANT if they do not fit.
 static uint collect(PATTERNS, uint row, uint shift, local uint* table, local uint* found, local uint* count) {
@@ -98,9 +91,9 @@ static uint collect(PATTERNS, uint row, uint shift, local uint* table, local uin
     ROLLED for (long q = b_offsets[a_columns[k]] + (ITEM & ((1 << shift) - 1)); q < stop && fits; q += 1 << shift) {
       const uint column = b_columns[q];
       ROLLED for (uint tries = 0, slot = mul_hi(column * 0x9e3779b1u, (uint)SLOTS); tries < SLOTS; ++tries, slot = (slot + 1) % SLOTS) {
-        const uint held = claim(table + slot, column);
+        const uint held = atomic_cmpxchg(table + slot, NONE, column);
         if (held == NONE) {
-          const uint number = TAKE_NUMBER(count);
+          const uint number = atomic_inc(count);
           fits = number < VARIANT;
           if (fits) found[number] = column;
         }
@@ -145,7 +138,7 @@ static uint place_among(local const uint* sorted, uint length, uint column) {
 }
 
 // Teams of items read several rows of B at once, AHEAD entries for each item, and then take turns to add them.
-#define AHEAD (CPU_SHAPE ? 0 : 3)
+#define AHEAD 3
 KERNEL fill_hashed(PATTERNS, VALUES, RESULT, global const uint* list, long listed, uint shift) {
   local union { uint table[SLOTS]; T sums[VARIANT]; } shared;
   local uint found[VARIANT], count, begins[GROUP], ends[GROUP];
@@ -198,6 +191,77 @@ KERNEL fill_hashed(PATTERNS, VALUES, RESULT, global const uint* list, long liste
   }
 })cl",
                                                              &product_operands};
+
+// A CPU's core takes the rows with at most VARIANT columns. Whether a column is new cannot be predicted, so only a
+// collision branches.
+inline constexpr device_specific::program_source cpu_rows{R"cl(
+#define SLOTS (2 * VARIANT)
+#define EMPTY_TABLE uint table[SLOTS], used[SLOTS + 1]; for (int slot = 0; slot < SLOTS; ++slot) table[slot] = NONE;
+#define FOR_NAMED_ROWS(k, i) ROLLED for (uint k = a_offsets[i], k##_end = a_offsets[i + 1]; k < k##_end; ++k)
+#define FOR_ENTRIES(q, k) ROLLED for (uint q = b_offsets[a_columns[k]], q##_end = b_offsets[a_columns[k] + 1]; q < q##_end; ++q)
+
+// The first `slots` of the table hold the column or a free place.
+static uint slot_of(const uint* table, uint slots, uint column) {
+  uint slot = (ulong)(column * 0x9e3779b1u) * slots >> 32;
+  ROLLED for (uint tries = 0; min(table[slot] ^ column, ~table[slot]) != 0 && tries < slots; ++tries) slot = slot + 1 < slots ? slot + 1 : 0;
+  return slot;
+}
+#define INSERT(slot, column) used[count] = slot; count += table[slot] == NONE; table[slot] = column;
+
+// Other rows go on the list.
+KERNEL count_on_cpu(PATTERNS, long rows, global uint* lengths, global uint* list, global uint* listed) {
+  EMPTY_TABLE
+  FOR_EACH(i, rows) {
+    uint count = 0;
+    bool fits = true;
+    FOR_NAMED_ROWS(k, i) {
+      fits = count <= VARIANT && b_offsets[a_columns[k] + 1] - b_offsets[a_columns[k]] <= VARIANT;
+      if (!fits) break;
+      FOR_ENTRIES(q, k) {
+        const uint column = b_columns[q], slot = slot_of(table, SLOTS, column);
+        INSERT(slot, column)
+      }
+    }
+    IN_ORDER for (uint k = 0; k < count; ++k) table[used[k]] = NONE;
+    lengths[i] = count;
+    if (!fits || count > VARIANT) list[atomic_inc(listed)] = (uint)i;
+  }
+}
+
+KERNEL fill_on_cpu(PATTERNS, VALUES, RESULT, long rows) {
+  EMPTY_TABLE
+  T sums[SLOTS];
+  uint keys[VARIANT + 16], ranks[VARIANT + 16];
+  for (int slot = 0; slot < SLOTS; ++slot) sums[slot] = 0;
+  for (int k = 0; k < VARIANT + 16; ++k) keys[k] = 0;
+  FOR_EACH(i, rows) {
+    const uint top = offsets[i], length = offsets[i + 1] - top, slots = min(16 * length, (uint)SLOTS);
+    if (length > VARIANT) continue;
+    uint count = 0;
+    FOR_NAMED_ROWS(k, i) {
+      const T factor = a_values[k];
+      FOR_ENTRIES(q, k) {
+        const uint column = b_columns[q], slot = slot_of(table, slots, column);
+        INSERT(slot, column)
+        sums[slot] += MULTIPLY(factor, b_values[q]);
+      }
+    }
+    // Each column's place is the number of smaller ones, counted for 16 at once.
+    IN_ORDER for (uint k = 0; k < length && writes_columns; ++k) keys[k] = table[used[k]];
+    for (uint first = 0; first < length && writes_columns; first += 16) {
+      const uint16 own = vload16(0, keys + first);
+      int16 smaller = 0;
+      IN_ORDER for (uint k = 0; k < length; ++k) smaller -= keys[k] < own;
+      vstore16(as_uint16(smaller), 0, ranks + first);
+    }
+    IN_ORDER for (uint k = 0; k < length; ++k) {
+      if (writes_columns) columns[top + ranks[k]] = keys[k];
+      values[top + (writes_columns ? ranks[k] : k)] = sums[writes_columns ? used[k] : slot_of(table, slots, columns[top + k])];
+    }
+    IN_ORDER for (uint k = 0; k < length; ++k) table[used[k]] = NONE, sums[used[k]] = 0;
+  }
+})cl",
+                                                          &product_operands};
 
 // The listed rows become a matrix of their own, with one keyed entry for each product.
 inline constexpr device_specific::program_source sorted_rows{R"cl(
