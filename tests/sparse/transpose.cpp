@@ -31,6 +31,11 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(of_every_shape, T, element_types) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(of_enough_entries_for_several_cores) {
+  const auto host = scattered<double>(3001, 700, 0, 30, 700);
+  BOOST_TEST(holds(matrix(trans(uploaded(host))), transposed(host)));
+}
+
 BOOST_AUTO_TEST_CASE(replaces_its_own_matrix) {
   const auto host = scattered<double>(30, 50, 0, 5, 50);
   auto A = uploaded(host);

@@ -100,6 +100,12 @@ BOOST_AUTO_TEST_CASE(products_of_every_width) {
   }
 }
 
+// A CPU takes the columns in turn, and packs the matrix on the way.
+BOOST_AUTO_TEST_CASE(products_of_many_short_rows) {
+  check_products<column_major, column_major>(diffusion<double>(130), 10);
+  check_products<row_major, row_major>(scattered<double>(50, 17000, 0, 900, 17000), 2);
+}
+
 BOOST_AUTO_TEST_CASE(products_take_views_and_expressions) {
   const auto host = with_hubs<double>(40, 40);
   const auto A = uploaded(host);

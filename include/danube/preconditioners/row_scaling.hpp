@@ -22,8 +22,14 @@ KERNEL find_row_norms(MATRIX(a), long rows, uint p, global T* norms, global uint
     REAL norm = 0;
     for (uint k = a_offsets[i]; k < a_offsets[i + 1]; ++k) {
       const REAL size = MAGNITUDE(a_values[k]);
-      norm = p == 1 || isnan(size + norm) ? norm + size : p == 2 ? hypot(norm, size) : fmax(norm, size);
+      norm = p == 1 ? norm + size : size > norm || size != size ? size : norm;
     }
+    REAL squares = 0;
+    for (uint k = a_offsets[i]; k < a_offsets[i + 1] && p == 2; ++k) {
+      const REAL share = MAGNITUDE(a_values[k]) / norm;
+      squares += share * share;
+    }
+    if (p == 2) norm *= sqrt(squares);
     if (norm == 0 || !isfinite(norm)) NOTE_ROW(first_bad, i);
     norms[i] = FROM_REAL(norm);
   }

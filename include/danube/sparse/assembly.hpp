@@ -54,7 +54,15 @@ KERNEL count_triplets(global const uint* row_of, global const uint* column_of, l
       atomic_max(facts, ~(uint)k);
       break;
     }
+#if CPU_SHAPE
+    // An atomic operation is slow, so one serves all the neighbours in one row.
+    uint run = 1;
+    while (k + run < k_end && row_of[k + run] == row_of[k] && column_of[k + run] < cols) ++run;
+    uint place = atomic_add(lengths + row_of[k], run);
+    IN_ORDER for (; run > 1; --run) places[k++] = place++;
+#else
     const uint place = atomic_inc(lengths + row_of[k]);
+#endif
     places[k] = place;
     longest = max(longest, place + 1);
   }
@@ -73,6 +81,20 @@ KERNEL place_keys(global const uint* row_of, global const uint* column_of, long 
 KERNEL sort_runs(global const uint* offsets, global const uint* row_ids, long count, global const ulong* keys, global ulong* sorted) {
   FOR_EACH(k, count) {
     const long begin = k - (k - offsets[row_ids[k]]) % RUN, end = min(begin + RUN, (long)offsets[row_ids[k] + 1]);
+#if CPU_SHAPE
+    // Up to eight keys at once.
+    if (k + 8 <= k_end) {
+      const ulong8 own = vload8(0, keys + k);
+      long8 smaller = 0;
+      IN_ORDER for (long other = begin; other < end; ++other) smaller -= keys[other] < own;
+      long ranks[8];
+      vstore8(smaller, 0, ranks);
+      const long taken = min(end - k, 8L);
+      IN_ORDER for (long j = 0; j < taken; ++j) sorted[begin + ranks[j]] = keys[k + j];
+      k += taken - 1;
+      continue;
+    }
+#endif
     const ulong key = keys[k];
     long rank = begin;
     for (long other = begin; other < end; ++other) rank += keys[other] < key;

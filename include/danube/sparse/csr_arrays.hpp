@@ -114,7 +114,20 @@ KERNEL inspect_csr(global const uint* offsets, global const uint* columns, long 
       if (misfit != 0x1fc) misfit |= misfits(end);
     }
   }
-  FOR_EACH(k, (long)entries) {
+  bool looks_closely = true;
+#if CPU_SHAPE
+  // The usual matrix has no bad entry and soon shows that it has no runs, which leaves a loop that vectorises.
+  const long first = (long)entries * GROUP_ID / GROUPS, last = (long)entries * (GROUP_ID + 1) / GROUPS;
+  for (long k = max(first, 1L); k < last && misfit != 0x1fc; ++k) if (columns[k] != columns[k - 1] + 1) misfit |= misfits((uint)k);
+  uint highest = first < last ? columns[first] : 0, falls = 0;
+  INDEPENDENT for (long k = max(first, 1L); k < last; ++k) {
+    highest = max(highest, columns[k]);
+    falls += columns[k] <= columns[k - 1];
+  }
+  looks_closely = highest >= cols;
+  if (!looks_closely) descents += falls;
+#endif
+  if (looks_closely) FOR_EACH(k, (long)entries) {
     const uint column = columns[k], before = columns[max(k - 1, 0L)];
     if (column >= cols) FIRST(bad_entry, k);
     descents += k > 0 && column <= before;

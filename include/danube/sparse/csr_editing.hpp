@@ -32,18 +32,20 @@ host_csr<T> with_entry(host_csr<T> A, std::size_t i, std::size_t j, std::size_t 
 
 /// The entries that lie within the new shape.
 template <class T>
-host_csr<T> cropped(const host_csr<T>& A, std::size_t rows, std::size_t cols) {
+host_csr<T> cropped(host_csr<T> A, std::size_t rows, std::size_t cols) {
   require_sparse_sizes(rows, cols, 0);
-  host_csr<T> kept{rows, cols, {0}, {}, {}};
-  for (std::size_t i = 0; i < rows; ++i) {
-    for (std::size_t k = i < A.rows ? A.offsets[i] : 0; i < A.rows && k < A.offsets[i + 1] && A.columns[k] < cols;
-         ++k) {
-      kept.columns.push_back(A.columns[k]);
-      kept.values.push_back(A.values[k]);
+  std::vector<unsigned> offsets(rows + 1);
+  unsigned kept = 0;
+  for (std::size_t i = 0; i < rows; offsets[++i] = kept) {
+    if (i >= A.rows) continue;
+    for (std::size_t k = A.offsets[i]; k < A.offsets[i + 1] && A.columns[k] < cols; ++k, ++kept) {
+      A.columns[kept] = A.columns[k];
+      A.values[kept] = A.values[k];
     }
-    kept.offsets.push_back(static_cast<unsigned>(kept.values.size()));
   }
-  return kept;
+  A.columns.resize(kept);
+  A.values.resize(kept);
+  return {rows, cols, std::move(offsets), std::move(A.columns), std::move(A.values)};
 }
 
 }  // namespace danube::detail

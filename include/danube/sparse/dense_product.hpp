@@ -29,12 +29,23 @@ class sparse_dense_product final : public scheduler::computation {
   }
 
   void compute(const view& result, const scheduler::node& operation) const override {
-    multiply_dense(*current_of_shape(*matrix_, "prod", extent_), oriented(operation.child(0).value), oriented(result));
+    const auto A = current_of_shape(*matrix_, "prod", extent_);
+    const view B = oriented(operation.child(0).value), C = oriented(result);
+    if (!takes_columns_in_turn(*A, B, C)) return multiply_dense(*A, B, C);
+    for (std::size_t j = 0; j < C.extent.cols; ++j)
+      assign_view(C.column(j), sparse_product(A, extent_, A->arrays().context(), leaf(B.column(j))));
   }
 
   bool reads(const backend::mem_handle& memory) const override { return matrix_->reads(memory); }
 
  private:
+  // On a CPU, short rows are quicker to read again, in their packed layout, than many long columns side by side.
+  static bool takes_columns_in_turn(const csr_storage& A, const view& B, const view& C) {
+    const csr_arrays& arrays = A.arrays();
+    return device_specific::profile_of(arrays.context()).is_cpu() && !lies_by_rows(B) && !lies_by_rows(C) &&
+           arrays.rows >= 16384 && arrays.nnz <= 9 * arrays.rows;
+  }
+
   view oriented(const view& dense) const { return transposes_ ? dense.transposed() : dense; }
 
   source_pointer matrix_;

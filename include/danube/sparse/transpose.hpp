@@ -18,6 +18,55 @@ KERNEL follow_keys(global const ulong* keys, long count, global const T* values,
   }
 })cl"};
 
+// Each group counts the columns in its rows, in `places` of its own. Entries then move in order, and need no sorting.
+inline constexpr device_specific::program_source cpu_transposition{R"cl(
+KERNEL count_columns(global const uint* offsets, global const uint* columns, long rows, long cols, global uint* places) {
+  global uint* const own = places + GROUP_ID * cols;
+  for (long j = 0; j < cols; ++j) own[j] = 0;
+  for (long k = offsets[rows * GROUP_ID / GROUPS], end = offsets[rows * (GROUP_ID + 1) / GROUPS]; k < end; ++k) ++own[columns[k]];
+}
+
+KERNEL add_column_counts(long cols, long parts, global uint* places, global uint* lengths) {
+  FOR_EACH(j, cols) {
+    uint before = 0;
+    IN_ORDER for (long part = 0; part < parts; ++part) {
+      const uint count = places[part * cols + j];
+      places[part * cols + j] = before;
+      before += count;
+    }
+    lengths[j] = before;
+  }
+}
+
+KERNEL move_to_columns(global const uint* offsets, global const uint* columns, global const T* values, long rows, long cols,
+                       global uint* places, global const uint* new_offsets, global uint* new_columns, global T* new_values) {
+  global uint* const own = places + GROUP_ID * cols;
+  FOR_EACH(i, rows) for (long k = offsets[i], end = offsets[i + 1]; k < end; ++k) {
+    const uint column = columns[k], place = new_offsets[column] + own[column]++;
+    new_columns[place] = (uint)i;
+    new_values[place] = values[k];
+  }
+})cl"};
+
+DANUBE_COLD csr_arrays transposed_on_cpu(const csr_arrays& A, const device_specific::profile& device) {
+  using device_specific::as_long;
+  const context ctx = A.context();
+  // The counts take no more memory than the indices.
+  std::size_t parts = A.nnz / (A.cols + 16384) + 1;
+  if (parts > device.compute_units) parts = device.compute_units;
+  const backend::mem_handle places = backend::allocate(4 * parts * A.cols, ctx);
+  csr_arrays result = allocate_csr(A.type, A.cols, A.rows, A.nnz, ctx);
+  launch(ctx, cpu_transposition, "count_columns", A.type, parts,
+         {A.offsets, A.columns, as_long(A.rows), as_long(A.cols), places});
+  launch_for(A, cpu_transposition, "add_column_counts", A.cols,
+             {as_long(A.cols), as_long(parts), places, result.offsets});
+  lengths_to_offsets(result.offsets, A.cols);
+  launch(ctx, cpu_transposition, "move_to_columns", A.type, parts,
+         {A.offsets, A.columns, A.values, as_long(A.rows), as_long(A.cols), places, result.offsets, result.columns,
+          result.values});
+  return result;
+}
+
 /// The matrix of sorted entries among which there are no duplicates.
 DANUBE_COLD csr_arrays distinct_entries(const keyed_entries& sorted) {
   csr_arrays A = sorted.arrays();
@@ -31,6 +80,8 @@ DANUBE_COLD csr_arrays distinct_entries(const keyed_entries& sorted) {
 /// The transpose of an ordered matrix, in new ordered arrays.
 DANUBE_COLD csr_arrays transposed_csr(const csr_arrays& A) {
   if (A.nnz == 0) return empty_csr(A.type, A.cols, A.rows, 0, A.context());
+  const device_specific::profile device = device_specific::profile_of(A.context());
+  if (device.is_cpu()) return transposed_on_cpu(A, device);
   return distinct_entries(
       sorted_triplets({A.type, A.nnz, A.columns, row_ids_of(A, A.nnz), A.values}, A.cols, A.rows, A.context()));
 }

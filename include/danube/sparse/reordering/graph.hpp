@@ -75,17 +75,20 @@ class graph {
         for (const unsigned j : rows[i]) add(j, i);
       }
     });
-    packed_lists both;
+    packed_lists both{std::vector<std::size_t>(size + 1), node_list(2 * rows.nodes.size() + 1)};
     node_list seen_from(size, none);
+    std::size_t count = 0;
     for (unsigned i = 0; i < size; ++i) {
       seen_from[i] = i;
       for (const node_range& line : {rows[i], columns[i]}) {
         for (const unsigned j : line) {
-          if (std::exchange(seen_from[j], i) != i) both.nodes.push_back(j);
+          both.nodes[count] = j;
+          count += std::exchange(seen_from[j], i) != i ? 1U : 0U;
         }
       }
-      both.close_list();
+      both.starts[i + 1] = count;
     }
+    both.nodes.resize(count);
     return both;
   }
 
@@ -107,21 +110,27 @@ struct level_structure : packed_lists {
 /// Every search takes time in proportion to its component alone.
 class searcher {
  public:
-  explicit searcher(const graph& searched) : graph_(searched), is_seen_(searched.size()), place_(searched.size()) {}
+  explicit searcher(const graph& searched)
+      : graph_(searched), is_new_(searched.size(), 1), found_(searched.size() + 1), place_(searched.size()) {}
 
   level_structure levels_from(unsigned root) {
     level_structure levels;
-    levels.nodes.push_back(root);
-    is_seen_[root] = 1;
-    for (std::size_t next = 0; next < levels.nodes.size();) {
-      levels.close_list();
-      for (; next < levels.starts.back(); ++next) {
-        for (const unsigned j : graph_.neighbours(levels.nodes[next])) {
-          if (std::exchange(is_seen_[j], char{1}) == 0) levels.nodes.push_back(j);
+    unsigned* const found = found_.data();
+    unsigned char* const is_new = is_new_.data();
+    found[0] = root;
+    is_new[root] = 0;
+    for (std::size_t next = 0, count = 1; next < count;) {
+      levels.starts.push_back(count);
+      for (const std::size_t end = count; next < end; ++next) {
+        // Without a branch, which could not be predicted.
+        for (const unsigned j : graph_.neighbours(found[next])) {
+          found[count] = j;
+          count += std::exchange(is_new[j], 0);
         }
       }
     }
-    for (const unsigned node : levels.nodes) is_seen_[node] = 0;
+    levels.nodes.assign(found, found + levels.starts.back());
+    for (const unsigned node : levels.nodes) is_new[node] = 1;
     return levels;
   }
 
@@ -148,9 +157,9 @@ class searcher {
     for (unsigned k = 0; k < order.size(); ++k) place_[order[k]] = k;
     std::size_t widest = 0;
     for (const unsigned i : order) {
-      for (const unsigned j : graph_.neighbours(i)) {
-        if (place_[j] > place_[i]) widest = std::max<std::size_t>(widest, place_[j] - place_[i]);
-      }
+      unsigned last = place_[i];
+      for (const unsigned j : graph_.neighbours(i)) last = std::max(last, place_[j]);
+      widest = std::max<std::size_t>(widest, last - place_[i]);
     }
     return widest;
   }
@@ -168,8 +177,8 @@ class searcher {
   }
 
   const graph& graph_;
-  std::vector<char> is_seen_;
-  node_list place_;
+  std::vector<unsigned char> is_new_;
+  node_list found_, place_;
 };
 
 /// The new index of each node. `order_of(start)` gives the component of a node of its lowest degree, in its new order.
