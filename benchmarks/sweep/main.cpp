@@ -19,10 +19,12 @@
 
 namespace {
 
-/// The median of three batches of about 10 ms, after a call that builds the kernels; of slow work, a single call.
+/// The median of three batches of about 10 ms, after a call that builds the kernels; of slow work, the quicker of two
+/// calls.
 double seconds_of(const std::function<void()>& run) {
   const auto wait = [] { danube::backend::finish(); };
-  const double estimate = bench::time_per_call({1, 1}, run, wait);
+  double estimate = bench::time_per_call({1, 1}, run, wait);
+  if (estimate > 0.05) estimate = std::min(estimate, bench::time_per_call({1, 1, 0}, run, wait));
   if (estimate > 0.05) return estimate;
   return bench::time_per_call({static_cast<int>(std::clamp(0.01 / estimate, 1.0, 200.0)), 3, 0}, run, wait);
 }
@@ -33,7 +35,8 @@ struct device_limits {
     const std::size_t side = is_cpu ? 1024 : 4096;
     const danube::matrix<double> A(side, side);
     danube::matrix<double> C(side, side);
-    flops_per_second = 2 * static_cast<double>(side * side * side) / seconds_of([&] { C = danube::linalg::prod(A, A); });
+    flops_per_second =
+        2 * static_cast<double>(side * side * side) / seconds_of([&] { C = danube::linalg::prod(A, A); });
     danube::vector<double> x(1);
     launch_seconds = seconds_of([&] { x *= 2; });
   }
@@ -48,7 +51,8 @@ struct device_limits {
 
 class printed_sheet : public sweep::sheet {
  public:
-  printed_sheet(const device_limits& limits, const std::string& wanted, bool profiles) : limits_(limits), wanted_(wanted), profiles_(profiles) {}
+  printed_sheet(const device_limits& limits, const std::string& wanted, bool profiles)
+      : limits_(limits), wanted_(wanted), profiles_(profiles) {}
 
   void row(const std::string& operation, sweep::cost least, const std::function<void()>& run) override {
     const std::string name = operation + ", " + form + ", " + type;

@@ -24,12 +24,9 @@ struct matrix_form {
   }
 };
 
-inline constexpr matrix_form matrix_forms[] = {{"by rows", true, 0, 0},
-                                               {"by columns", false, 0, 0},
-                                               {"range", true, 3, 0},
-                                               {"3 columns by rows", true, 0, 3},
-                                               {"3 rows by rows", true, 0, -3},
-                                               {"20 columns by columns", false, 0, 20}};
+inline constexpr matrix_form matrix_forms[] = {
+    {"by rows", true, 0, 0},           {"by columns", false, 0, 0},     {"range", true, 3, 0},
+    {"3 columns by rows", true, 0, 3}, {"3 rows by rows", true, 0, -3}, {"20 columns by columns", false, 0, 20}};
 
 template <class T>
 void time_matrices(sheet& out, std::size_t entries, const matrix_form& form) {

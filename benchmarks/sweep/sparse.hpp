@@ -77,9 +77,8 @@ class sparse_operations {
     out_.row("set_values", moving<T>(2 * real(values.size())), [&] { C.set_values(values); });
     out_.row("copy from the host", passes(2), [&] { C.set(host); });
     out_.row("copy to the host", passes(2), [&] { A_.to_host(); });
-    out_.row("set_triplets", passes(2), [&] {
-      C.set_triplets(rows.data(), host.columns.data(), host.values.data(), size_, size_, rows.size());
-    });
+    out_.row("set_triplets", passes(2),
+             [&] { C.set_triplets(rows.data(), host.columns.data(), host.values.data(), size_, size_, rows.size()); });
   }
 
   /// For a definite matrix with short rows.

@@ -27,7 +27,8 @@ inline void time_transforms(sheet& out, std::size_t size) {
     auto results = project(y, whole);
     out.row("fft " + name, transforming(whole.size(), points), [&] { fft(project(x, whole), results, shape); });
   };
-  for (const std::size_t length : {8U, 97U, 1000U}) time_shape("of length " + std::to_string(length), fft_shape(length), length);
+  for (const std::size_t length : {8U, 97U, 1000U})
+    time_shape("of length " + std::to_string(length), fft_shape(length), length);
   const std::size_t side = side_of(size, 2) / 8 * 8 - 8, edge = side_of(size, 3) / 4 * 4;
   time_shape("in two dimensions", fft_shape(side, side), side * side);
   time_shape("in three dimensions", fft_shape(edge, edge, edge), edge * edge * edge);
@@ -48,7 +49,8 @@ void time_structured(sheet& out, std::size_t entries) {
   const double transforms = is_real<T> ? 1 : 2;
   out.row("circulant product", transforming(size, size, transforms), [&] { y = prod(circulant, x); });
   out.row("Toeplitz product", transforming(2 * size, 2 * size, transforms), [&] { y = prod(toeplitz, x); });
-  out.row("Vandermonde product", moving<T>(3 * real(nodes), 2 * real(entries)), [&] { values = prod(vandermonde, few); });
+  out.row("Vandermonde product", moving<T>(3 * real(nodes), 2 * real(entries)),
+          [&] { values = prod(vandermonde, few); });
 }
 
 template <class T>
