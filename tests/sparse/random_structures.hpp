@@ -91,7 +91,7 @@ class random_matrix {
     }
   }
 
-  // Symmetric or Hermitian, but now and then for a single entry.
+  // Symmetric or Hermitian, but half of the time for the values of a single pair.
   void add_symmetric_band() {
     const size_t far = random_.between(2, rows() / 4 + 2);
     const bool conjugates = random_.one_in(2);
@@ -104,8 +104,10 @@ class random_matrix {
         add(j, i, conjugates ? conjugate(value) : value);
       }
     }
-    const size_t odd = random_.below(4 * rows());
-    add(odd, odd + 1);
+    const size_t odd = random_.below(rows());
+    if (random_.one_in(2)) return;
+    add(odd, odd + 1, T(8));
+    add(odd + 1, odd, T(24));
   }
 
   void add_blocks(size_t side) {
