@@ -200,10 +200,9 @@ BOOST_FIXTURE_TEST_CASE(only_a_whole_profile_of_this_device_counts, profile_fold
       (holding(sealed("danube profile 1 device Other vendor 1 shape gpu" + entry)).state() == condition::foreign));
   BOOST_TEST((holding(sealed("danube profile 2 " + owner + entry)).state() == condition::newer));
   BOOST_TEST(!holding(sealed("danube profile 1 " + owner + " reduction 1 64")).find("reduction", found));
-  for (const char* last : {" 5.5", " +5", " -18446744073709551611", " 4294967301"}) {
-    const std::string line = entry.substr(0, entry.size() - 2) + last;
-    BOOST_TEST(!holding(sealed("danube profile 1 " + owner + line)).find("reduction", found));
-  }
+  const std::string all_but_last = "danube profile 1 " + owner + entry.substr(0, entry.size() - 2);
+  for (const char* last : {" 5.5", " +5", " -18446744073709551611", " 4294967301"})
+    BOOST_TEST(!holding(sealed(all_but_last + last)).find("reduction", found));
   BOOST_TEST((holding(std::string(3 << 20, 'x')).state() == condition::damaged));
   BOOST_TEST((holding(first_version + std::string(3 << 20, ' ') + 'x').state() == condition::damaged));
   for (std::size_t at = 0; at + 1 < first_version.size(); ++at) {

@@ -140,8 +140,7 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(a_solver_object_repeats_itself_with_or_without_wat
 BOOST_AUTO_TEST_CASE_TEMPLATE(a_solver_object_takes_no_memory_from_the_driver_on_later_calls, Tag, methods) {
   // Buffers from the driver are numbered in order.
   const auto next_buffer_number = [] {
-    danube::ocl::detail::buffer probe;
-    probe.owner = &danube::context().state();
+    danube::backend::detail::buffer_record probe{danube::context()};
     probe.set_memory(nullptr);
     return probe.serial;
   };

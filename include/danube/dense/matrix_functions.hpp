@@ -90,7 +90,7 @@ auto column(const X& x, std::size_t j) {
 /// The k-th diagonal of a matrix; k > 0 is above the main one.
 template <class X, detail::require_rank<X, 2> = 0>
 auto diag(const X& x, std::ptrdiff_t k = 0) {
-  const scheduler::tree matrix = x.as_tree();
+  const scheduler::tree& matrix = x.as_tree();
   return detail::expression_t<detail::element_t<X>, 1, op_matrix_diag>(
       reindex(matrix, detail::diagonal_map(matrix->extent(), k)));
 }
