@@ -120,6 +120,37 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(matrices_from_and_to_rows, Layout, layouts) {
   BOOST_TEST(holds(A, {1, 2, 3, 7, 5, 8}));
 }
 
+BOOST_AUTO_TEST_CASE_TEMPLATE(long_copies_go_block_by_block, Layout, layouts) {
+  constexpr std::size_t cols = 1001, rows = 2 * detail::entry_block_bytes / sizeof(double) / cols + 2;
+  std::vector<numbers> host(rows, numbers(cols)), back = host;
+  for (std::size_t i = 0; i < rows; ++i) std::iota(host[i].begin(), host[i].end(), static_cast<double>(i * cols));
+  matrix<double, Layout> A;
+  copy(host, A);
+  copy(A, back);
+  BOOST_TEST((back == host));
+  numbers image(A.internal_size());
+  fast_copy(A, image.data());
+  BOOST_TEST(image[Layout::mem_index(rows - 1, 3, A.internal_size1(), A.internal_size2())] == host.back()[3]);
+
+  struct failing_at_the_end {
+    static std::size_t size1() { return rows; }
+    static std::size_t size2() { return cols; }
+    double operator()(std::size_t i, std::size_t /*j*/) const { return i + 1 < rows ? -1 : throw std::range_error(""); }
+  };
+  BOOST_CHECK_THROW(copy(failing_at_the_end(), A), std::range_error);
+  copy(A, back);
+  BOOST_TEST((back == host));
+}
+
+BOOST_AUTO_TEST_CASE(a_long_copy_may_overwrite_its_source) {
+  numbers host(detail::entry_block_bytes / sizeof(double) + 9);
+  std::iota(host.begin(), host.end(), 0.0);
+  const numbers reversed(host.rbegin(), host.rend());
+  const vector<double> x(host.data(), MAIN_MEMORY, host.size());
+  copy(x.begin(), x.end(), host.rbegin());
+  BOOST_TEST((host == reversed));
+}
+
 BOOST_AUTO_TEST_CASE_TEMPLATE(raw_images_follow_the_layout, Layout, layouts) {
   matrix<double, Layout> A(2, 3);
   numbers image(A.internal_size() + 1), back(A.internal_size());

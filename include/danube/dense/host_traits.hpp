@@ -4,9 +4,8 @@
 #include <cstddef>
 #include <stdexcept>
 #include <type_traits>
-#include <vector>
 
-#include "danube/expressions/evaluate.hpp"
+#include "danube/dense/entry_transfer.hpp"
 #include "danube/expressions/operand.hpp"
 
 namespace danube {
@@ -125,14 +124,8 @@ bool is_packed(const host_array<T>& A) {
 template <class From, class To>
 void convert_array(const host_array<From>& from, const host_array<To>& to) {
   require_storable<To, std::remove_const_t<From>>();
-  const bool by_columns = runs_by_columns(to);
-  const std::size_t lines = by_columns ? to.cols : to.rows, length = by_columns ? to.rows : to.cols;
-  for (std::size_t line = 0; line < lines; ++line) {
-    for (std::size_t k = 0; k < length; ++k) {
-      const std::size_t i = by_columns ? k : line, j = by_columns ? line : k;
-      to(i, j) = as_element<To>(from(i, j));
-    }
-  }
+  for_packed_entries(to.rows, to.cols, runs_by_columns(to), 0, to.rows * to.cols,
+                     [&](std::size_t /*k*/, std::size_t i, std::size_t j) { to(i, j) = as_element<To>(from(i, j)); });
 }
 
 /// Gives a sparse matrix the shape, and no entries.
@@ -158,24 +151,23 @@ void set_to_zero(Host& host) {
   }
 }
 
-/// Sets a view of elements T from an array of its shape, in one transfer.
+/// Sets a view of elements T from an array of its shape.
 template <class T, class Given>
 void upload_array(const scheduler::view& target, const host_array<const Given>& A) {
   const bool by_columns = runs_by_columns(A);
   if (std::is_same_v<T, Given> && is_packed(A)) return upload(target, A.data, by_columns);
-  std::vector<T> staged(A.rows * A.cols);
-  convert_array(A, packed_array(staged.data(), A.rows, A.cols, by_columns));
-  upload(target, staged.data(), by_columns);
+  require_storable<T, Given>();
+  upload_entries<T>(target, by_columns, [&](std::size_t i, std::size_t j) noexcept { return as_element<T>(A(i, j)); });
 }
 
-/// Sets an array from a value of its shape with elements T, in one transfer.
+/// Sets an array from a value of its shape with elements T.
 template <class T, class Wanted>
 void download_array(const scheduler::tree& source, const host_array<Wanted>& A) {
   const bool by_columns = runs_by_columns(A);
   if (std::is_same_v<T, Wanted> && is_packed(A)) return download(source, A.data, by_columns);
-  std::vector<T> staged(A.rows * A.cols);
-  download(source, staged.data(), by_columns);
-  convert_array(packed_array(staged.data(), A.rows, A.cols, by_columns), A);
+  require_storable<Wanted, T>();
+  download_entries<T>(source, by_columns,
+                      [&](std::size_t i, std::size_t j, const T& entry) { A(i, j) = as_element<Wanted>(entry); });
 }
 
 }  // namespace detail

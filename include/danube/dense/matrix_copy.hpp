@@ -47,6 +47,13 @@ decltype(auto) host_entry(Host& host, std::size_t i, std::size_t j) {
   }
 }
 
+/// Whether reading an entry cannot throw.
+template <class Host, class = void>
+inline constexpr bool is_plain_entry_v = false;
+template <class Host>
+inline constexpr bool is_plain_entry_v<Host, std::enable_if_t<noexcept(std::declval<const Host&>()[0][0])>> =
+    !has_two_sizes_v<Host> && is_number_v<std::decay_t<decltype(std::declval<const Host&>()[0][0])>>;
+
 /// A container of no rows cannot tell its number of columns.
 inline void require_host_shape(const scheduler::shape& host, const scheduler::shape& device) {
   if (host.rows != 0 || device.rows != 0) require_same_shape("copy", host, device);
@@ -65,32 +72,23 @@ void copy_matrix_to_device(const Source& source, matrix_base<T>& destination) {
   } else if constexpr (has_dense_traits_v<Source>) {
     traits_of<Source>::read(source, [&](const auto& A) { upload_array<T>(target, A); });
   } else {
-    std::vector<T> staged(extent.rows * extent.cols);
-    for (std::size_t i = 0; i < extent.rows && extent.cols > 0; ++i) {
-      for (std::size_t j = 0; j < extent.cols; ++j)
-        staged[i * extent.cols + j] = as_element<T>(host_entry(source, i, j));
-    }
-    upload(target, staged.data());
+    upload_entries<T>(target, false, [&](std::size_t i, std::size_t j) noexcept(is_plain_entry_v<Source>) {
+      return as_element<T>(host_entry(source, i, j));
+    });
   }
   if (resizes) destination.own(target);
 }
 
 template <class T, class Host>
 void copy_matrix_to_host(const scheduler::tree& source, Host& host) {
-  const scheduler::shape extent = source->extent();
-  require_host_shape(host_shape(host), extent);
+  require_host_shape(host_shape(host), source->extent());
   if constexpr (has_dense_traits_v<Host>) {
     traits_of<Host>::write(host, [&](const auto& A) { download_array<T>(source, A); });
   } else {
-    std::vector<T> staged(extent.rows * extent.cols);
-    download(source, staged.data());
-    for (std::size_t i = 0; i < extent.rows && extent.cols > 0; ++i) {
-      for (std::size_t j = 0; j < extent.cols; ++j) {
-        using entry = std::decay_t<decltype(host_entry(host, i, j))>;
-        host_entry(host, i, j) =
-            as_element<std::conditional_t<is_number_v<entry>, entry, T>>(staged[i * extent.cols + j]);
-      }
-    }
+    download_entries<T>(source, false, [&](std::size_t i, std::size_t j, const T& value) {
+      using entry = std::decay_t<decltype(host_entry(host, i, j))>;
+      host_entry(host, i, j) = as_element<std::conditional_t<is_number_v<entry>, entry, T>>(value);
+    });
   }
 }
 

@@ -48,13 +48,11 @@ void copy_to_host(const scheduler::tree& source, Iterator destination, bool asyn
   if constexpr (is_contiguous_v<T, Iterator, Contiguous>) {
     download(source, source->extent().empty() ? nullptr : &*destination, false, async);
   } else {
-    std::vector<T> staged(source->extent().rows);
-    download(source, staged.data());
-    for (const T& value : staged) {
+    download_entries<T>(source, true, [&](std::size_t /*i*/, std::size_t /*j*/, const T& value) {
       using host = std::decay_t<decltype(*destination)>;
       *destination = as_element<std::conditional_t<is_number_v<host>, host, T>>(value);
       ++destination;
-    }
+    });
   }
 }
 

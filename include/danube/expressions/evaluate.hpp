@@ -75,28 +75,42 @@ DANUBE_COLD scheduler::view allocate_zeros(element_type type, const scheduler::s
   return result;
 }
 
+/// The value as a view that is packed in the given order: the operand itself if it is one.
+DANUBE_COLD scheduler::view packed_value(const scheduler::tree& value, bool by_columns) {
+  const bool in_place = value->code == scheduler::op::view && is_packed(value->value, by_columns);
+  return in_place ? value->value : evaluated(value, value->type(), by_columns);
+}
+
+/// The view itself if it is packed in the given order, or else new memory of its shape that is.
+DANUBE_COLD scheduler::view packed_room(const scheduler::view& target, bool by_columns) {
+  if (is_packed(target, by_columns)) return target;
+  return allocate_view(target.type, target.extent, target.memory.context(), by_columns);
+}
+
+/// A process without entries of a spread vector still takes part in computing it.
+inline bool has_nothing_to_download(const scheduler::node& value) {
+  return value.extent().empty() && value.extent().spread == nullptr;
+}
+
 /// Writes the value's entries to `host`, packed in the given order.
 DANUBE_COLD void download(const scheduler::tree& value, void* host, bool by_columns = false, bool async = false) {
-  if (value->extent().empty() && value->extent().spread == nullptr) return;
-  const bool in_place = value->code == scheduler::op::view && is_packed(value->value, by_columns);
-  if (!in_place && value->rank() == 0) {
+  if (has_nothing_to_download(*value)) return;
+  if (value->code != scheduler::op::view && value->rank() == 0) {
     const backend::mailbox box(context_of(*value), size_of(value->type()));
     device_specific::execute(scheduler::leaf({box.memory(), value->type(), {}, {}}), value);
     box.receive(host);
     return;
   }
-  const scheduler::view source = in_place ? value->value : evaluated(value, value->type(), by_columns);
+  const scheduler::view source = packed_value(value, by_columns);
   backend::memory_read(source.memory, first_byte(source), byte_count(source), host, async);
 }
 
 /// Sets the view's entries from `host`, where they are packed in the given order.
 DANUBE_COLD void upload(const scheduler::view& target, const void* host, bool by_columns = false, bool async = false) {
   if (target.extent.empty()) return;
-  const bool in_place = is_packed(target, by_columns);
-  const scheduler::view packed =
-      in_place ? target : allocate_view(target.type, target.extent, target.memory.context(), by_columns);
+  const scheduler::view packed = packed_room(target, by_columns);
   backend::memory_write(packed.memory, first_byte(packed), byte_count(packed), host, async);
-  if (!in_place) assign_view(target, leaf(packed));
+  if (!identical(target, packed)) assign_view(target, leaf(packed));
 }
 
 template <class T>
