@@ -100,7 +100,7 @@ void check_across_blocks(const scratch& files, const std::string& bytes, const e
   require(read && same(entries_of(read->target), expected), "the place of a block's end does not matter");
 }
 
-bool check(const std::string& bytes) {
+bool check_file(const std::string& bytes) {
   static const scratch files, copies;
   const market_file file(files, bytes);
   const auto widest = file.read(danube::host_csr<number>{1, 1, {0, 1}, {0}, {7}});
@@ -127,7 +127,7 @@ bool check(const std::string& bytes) {
 
 const target& matrix_market() {
   // clang-format off
-  static const target made{"matrix_market", check,
+  static const target made{"matrix_market", check_file,
       {"%%MatrixMarket matrix coordinate real general\n% note\n3 4 5\n1 1 1.5\n3 4 -2e3\n1 1 0.25\n2 3 1.5D+02\n3 1 4\n",
        "%%MatrixMarket matrix coordinate integer symmetric\n4 4 4\n1 1 2\n3 1 -7\n2 4 300\n3 1 1.0\n",
        "%%MatrixMarket matrix coordinate complex hermitian\r\n3 3 3\r\n1 1 2 0\r\n2 1 1 -1\r\n3 2 0 1.5-102\r\n",

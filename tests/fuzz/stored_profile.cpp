@@ -83,7 +83,7 @@ bool check_entry(const templates::stored_profile& stored, const word_list& words
   return used == found;
 }
 
-bool check(const std::string& bytes) {
+bool check_profile(const std::string& bytes) {
   using condition = templates::stored_profile::condition;
   static const profile_test::profile_folder files;
   const word_list words = words_in(bytes);
@@ -116,7 +116,7 @@ bool check(const std::string& bytes) {
 
 const target& stored_profile() {
   // clang-format off
-  static const target made{"stored_profile", check,
+  static const target made{"stored_profile", check_profile,
       {"reduction 1 1 1 64 1 64 0 1 0 4\nvector_axpy 1 32 1 2 1 16 0 1 0 4\nrow_wise_reduction_Nx 1 1 1 8 1 1 0 1 0 2\n",
        "matrix_product_NN double large 4 8 256 8 6 256 1 1 0 1\nmatrix_product_TN char large 4 8 8 4 4 8 1 2 0 2\n",
        "matrix_product_NT double2 large 1 8 4 2 2 8 1 2 0 2\r\nmatrix_product_TT float large 2 8 4 2 2 8 1 2 0 1\r\n",
