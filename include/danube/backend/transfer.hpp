@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "danube/backend/allocation.hpp"
+#include "danube/backend/short_wait.hpp"
 #include "danube/backend/staging.hpp"
 
 namespace danube::backend {
@@ -16,6 +17,9 @@ struct queue_resources {
   static constexpr std::size_t outbox_bytes = 256 << 10, largest_small_write = 16 << 10;
   char* const outbox = new char[outbox_bytes];
   std::size_t outbox_used = 0, outbox_round = 0;
+
+  static constexpr std::size_t largest_small_read = 16 << 10;
+  short_wait small_reads;
 
   mem_handle scratch;
   std::atomic<bool> has_scratch{false};
@@ -35,6 +39,19 @@ DANUBE_COLD buffer_record* checked_range(const mem_handle& memory, std::size_t o
   return memory.record();
 }
 
+DANUBE_COLD void read_small_on_cpu(queue_state& queue, cl_mem memory, std::size_t offset, std::size_t bytes,
+                                   void* host) {
+  cl_event done = nullptr;
+  cl_int status = clEnqueueReadBuffer(queue.raw(), memory, CL_FALSE, offset, bytes, host, 0, nullptr, &done);
+  if (status == CL_SUCCESS) {
+    status = resources_of(queue).small_reads.until(done, queue.raw());
+    clReleaseEvent(done);
+    // After a failed wait the read may still be under way, into memory that the caller is about to free.
+    if (status != CL_SUCCESS) clFinish(queue.raw());
+  }
+  ocl::check(status, "reading from the device");
+}
+
 /// One transfer between host and device memory.
 DANUBE_COLD void transfer(buffer_record& record, queue_state& queue, std::size_t offset, std::size_t bytes, void* host,
                           bool to_device, bool wait) {
@@ -51,6 +68,8 @@ DANUBE_COLD void transfer(buffer_record& record, queue_state& queue, std::size_t
     return;
   }
   cl_mem memory = ocl::detail::claim(record, queue);
+  if (!to_device && bytes <= queue_resources::largest_small_read && queue.owner.target.is_cpu())
+    return read_small_on_cpu(queue, memory, offset, bytes, host);
   if (bytes >= staging_area::least_bytes && !queue.owner.target.host_unified_memory() &&
       resources_of(owner).staging.get<staging_area>().transfer(owner, queue.raw(), memory, offset, bytes,
                                                                static_cast<char*>(host), to_device)) {

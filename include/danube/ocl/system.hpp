@@ -3,14 +3,17 @@
 
 #include <dirent.h>
 #include <pthread.h>
+#include <sched.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #if defined(__linux__)
 #include <sys/syscall.h>
 #endif
 
+#include <cstdint>
 #include <cstdio>
 #include <cstdlib>
+#include <ctime>
 #include <memory>
 #include <string>
 
@@ -35,6 +38,15 @@ inline bool is_main_thread() {
 inline std::size_t processor_count() {
   const long count = sysconf(_SC_NPROCESSORS_ONLN);
   return count < 1 ? 1 : static_cast<std::size_t>(count);
+}
+
+inline void yield_processor() { sched_yield(); }
+
+/// On a clock that never goes back.
+inline std::int64_t microseconds() {
+  timespec now{};
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return std::int64_t{now.tv_sec} * 1000000 + now.tv_nsec / 1000;
 }
 
 /// Runs a task on a thread of its own, or at once if none can be started. Destruction waits for it.
