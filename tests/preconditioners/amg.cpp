@@ -1,9 +1,11 @@
 #include <boost/test/unit_test.hpp>
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <cstddef>
 #include <limits>
+#include <map>
 #include <numeric>
 #include <optional>
 #include <random>
@@ -202,6 +204,33 @@ BOOST_AUTO_TEST_CASE(rigid_body_modes_help_elasticity) {
   BOOST_TEST(with_modes < iterations(problem.A, blocks));
   const std::vector<values> dependent(2, values(900, 1));
   BOOST_TEST(iterations(poisson(30), with(&amg_tag::set_near_null_space, dependent)) <= 15U);
+}
+
+// The longest rows of the product have more runs than a CPU's table has places.
+BOOST_AUTO_TEST_CASE(a_product_by_runs_equals_the_plain_one) {
+  namespace detail = danube::detail;
+  constexpr std::size_t width = 3;
+  const host left = scattered<double>(9, 60, 0, 60, 60), right = scattered<double>(60, 9000, 0, 200, 9000, width);
+  const detail::csr_arrays A = uploaded(left).to_csr(), B = uploaded(right).to_csr();
+  detail::csr_arrays runs = detail::amg::resized_runs(B, width, 1);
+  runs.values = B.values;
+  const detail::csr_arrays by_runs = detail::amg::run_product(A, runs, width, true)(A, runs);
+  detail::csr_arrays entries = detail::amg::resized_runs(by_runs, 1, width);
+  entries.values = by_runs.values;
+  const auto C = detail::download_csr<double>(entries);
+  std::size_t wrong = 0, longest = 0;
+  for (std::size_t i = 0; i < C.rows; ++i) {
+    std::map<unsigned, double> row;
+    for (const auto& [k, a] : left.rows[i]) {
+      for (const auto& [j, b] : right.rows[k]) row[j] += a * b;
+    }
+    BOOST_REQUIRE_EQUAL(C.offsets[i + 1] - C.offsets[i], row.size());
+    for (std::size_t k = C.offsets[i]; k < C.offsets[i + 1]; ++k)
+      wrong += std::abs(C.values[k] - row.at(C.columns[k])) < 1e-13 ? 0U : 1U;
+    longest = std::max(longest, row.size() / width);
+  }
+  BOOST_TEST(wrong == 0U);
+  BOOST_TEST(longest > 1024U);
 }
 
 BOOST_AUTO_TEST_CASE(small_matrices_are_inverted) {

@@ -24,11 +24,29 @@ KERNEL amg_resize_runs(global const uint* offsets, global const uint* columns, l
   FOR_EACH(k, count) new_columns[k] = columns[(uint)k / to * from] / from * to + (uint)k % to;
 }
 
-// 2^shift items share a run of the product, and look for it in each row of B that A's row names.
+// 2^shift items share a run of the product, and look for it in each row of B that A's row names. A CPU instead goes
+// through those rows once, and finds each run's place in a table, or by a search after a collision.
 KERNEL amg_multiply_runs(global const uint* offsets, global const uint* columns, global const T* values, long rows,
                          global const uint* b_offsets, global const uint* b_columns, global const T* b_values,
                          global const uint* c_offsets, global const uint* c_columns, long runs, uint width, uint shift,
                          global T* c_values) {
+#if CPU_SHAPE
+#define PLACE(column) places[(column) * 0x9e3779b1u >> 22]
+  uint places[1024];
+  FOR_EACH(i, rows) {
+    const long top = c_offsets[i], end = c_offsets[i + 1];
+    IN_ORDER for (long p = top; p < end; ++p) PLACE(c_columns[p]) = (uint)p;
+    for (long p = top * width; p < end * width; ++p) c_values[p] = 0;
+    ROLLED for (long k = offsets[i], k_end = offsets[i + 1]; k < k_end; ++k) {
+      const T factor = values[k];
+      ROLLED for (long q = b_offsets[columns[k]], q_end = b_offsets[columns[k] + 1]; q < q_end; ++q) {
+        long p = PLACE(b_columns[q]);
+        if (c_columns[p] != b_columns[q]) p = first_at_least(c_columns, top, end, b_columns[q]);
+        FOR_RUN(c) if (c < width) c_values[p * width + c] += factor * b_values[q * width + c];
+      }
+    }
+  }
+#else
   local T sums[WIDEST_RUN][GROUP];
   const int lanes = 1 << shift, lane = ITEM & (lanes - 1), per_group = GROUP >> shift;
   FOR_EACH_TILE(tile, (runs + per_group - 1) / per_group) {
@@ -50,6 +68,7 @@ KERNEL amg_multiply_runs(global const uint* offsets, global const uint* columns,
       c_values[run * width + c] = sum;
     }
   }
+#endif
 })cl",
                                                              &index_search};
 
