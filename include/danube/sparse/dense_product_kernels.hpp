@@ -62,12 +62,25 @@ static T of_neighbour(T own, int neighbour) {
 #define VALUE(r, u) value[u][r]
 #endif
 
+// Scattered rows of B miss the cache, and a CPU would wait for each in turn.
+#if CPU_SHAPE && defined __clang__ && (defined __x86_64__ || defined __aarch64__)
+#define FETCH_AHEAD if (b_col_step == 1) { \
+    global const char* const coming = (global const char*)(b + b_offset + j) + (ulong)columns[min(AT(0) + 16, last_entry)] * b_row_bytes; \
+    EACH(line, (WIDE * sizeof(T) + 63) / 64) __builtin_prefetch(coming + 64 * line); \
+  }
+#else
+#define FETCH_AHEAD
+#endif
+
 KERNEL sparse_times_dense(global const uint* restrict offsets, global const uint* restrict columns,
                           global const T* restrict values, long a_rows,
                           global const pack* restrict b, long b_offset, uint b_row_bytes, long b_col_step,
                           global pack* restrict c, long c_offset, long c_row_step, long c_col_step, long rows, long cols,
                           int of_pieces, global const pack* pieces) {
   const long across = (cols - 1) / (WIDE << SHIFT) + 1, down = (rows - 1) / (ROWS * TURNS * (GROUP >> SHIFT)) + 1;
+#if CPU_SHAPE
+  const long last_entry = offsets[a_rows] - 1L;
+#endif
   FOR_EACH_TILE(tile, across * down) ROLLED for (int turn = 0; turn < TURNS; ++turn) {
     const long band = across == 1 ? tile : tile / across;
     const long i = ((band * TURNS + turn) * (GROUP >> SHIFT) + (ITEM >> SHIFT)) * ROWS;
@@ -103,6 +116,7 @@ KERNEL sparse_times_dense(global const uint* restrict offsets, global const uint
     ROLLED for (uint k = 0; k < longest; k += AT_ONCE) { \
       NEXT_ENTRIES \
       pack factors[AT_ONCE][WIDE]; \
+      FETCH_AHEAD \
       EACH(u, AT_ONCE) { \
         const ulong down_b = (ulong)COLUMN(u) * b_row_bytes; \
         EACH(w, WIDE) factors[u][w] = *(global const pack*)((global const char*)(b + b_offset + (across_b)) + down_b); \
@@ -212,11 +226,10 @@ DANUBE_COLD void multiply_dense(const csr_storage& matrix, scheduler::view B, co
   if (structure.entries == 0) return fill_with_zeros(C);
   const csr_arrays& A = matrix.arrays();
   const bool on_gpu = !device_specific::profile_of(A.context()).is_cpu();
-  const bool has_long_rows = on_gpu && structure.longest_row > piece;
+  const bool is_uneven = structure.longest_row > piece, has_long_rows = on_gpu && is_uneven;
   // Where B's rows are read often or at random, it pays to put each into one piece of memory first.
-  if (on_gpu && !lies_by_rows(B) && B.extent.cols >= 4 && (has_long_rows || structure.entries >= 16 * A.cols)) {
+  if (!lies_by_rows(B) && B.extent.cols >= 4 && (is_uneven || (on_gpu && structure.entries >= 16 * A.cols)))
     B = evaluated(leaf(B), B.type);
-  }
   if (B.at.row_step > UINT32_MAX / size_of(B.type)) B = evaluated(leaf(B), B.type, true);
   const dense_product_shape form(matrix, structure, B, C, has_long_rows);
   scheduler::view pieces;
