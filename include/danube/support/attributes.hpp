@@ -8,8 +8,7 @@
 // - An accessor that both kinds of code call is DANUBE_TRIVIAL.
 // - A host loop over entries has no marker and stands outside any pair, so it is optimised as the program is.
 // - A class that few programs use, but that is full of standard containers, takes a template parameter `Unused`. Even
-// an
-//   inline function that nobody calls instantiates the templates that it names.
+//   an inline function that nobody calls instantiates the templates that it names.
 //
 // Nothing else is inlined into cold code, and each standard template that it calls is optimised on its own. So prefer
 // `detail::sequence` to std::vector, `detail::text` to sums of strings and `detail::counted_ptr` to std::shared_ptr.
@@ -39,7 +38,10 @@
 #define DANUBE_COLD DANUBE_UNOPTIMISED [[gnu::noinline]] inline
 /// A function that is not worth a copy of its own: it is always inlined, and optimised only if its caller is.
 #define DANUBE_TRIVIAL DANUBE_UNOPTIMISED [[gnu::always_inline]] inline
+/// GCC drops the call of a function that does nothing else, unless that is DANUBE_TRIVIAL.
+#define DANUBE_PREFETCH(address) __builtin_prefetch(address)
 #else
+#define DANUBE_PREFETCH(address) static_cast<void>(address)
 #define DANUBE_OUTLINE inline
 #define DANUBE_COLD inline
 #define DANUBE_TRIVIAL inline

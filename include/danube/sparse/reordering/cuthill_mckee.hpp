@@ -31,18 +31,14 @@ inline node_list cuthill_mckee(const graph& pattern, double reach, std::size_t f
   searcher search(pattern);
   return numbered_by_components(pattern, [&](unsigned start) {
     auto ends = search.diameter_from(start);
-    node_list best = std::move(ends.first.nodes);
-    std::size_t least = search.bandwidth(best);
-    const auto consider = [&](node_list&& order) {
-      const std::size_t width = search.bandwidth(order);
-      if (width >= least) return;
-      least = width;
-      best = std::move(order);
+    level_structure best = std::move(ends.first);
+    const auto consider = [&](level_structure&& levels) {
+      if (levels.bandwidth < best.bandwidth) best = std::move(levels);
     };
-    consider(std::move(ends.second.nodes));
-    for (const unsigned root : low_degree_roots(pattern, best, reach, further_roots))
-      consider(search.levels_from(root).nodes);
-    return best;
+    consider(std::move(ends.second));
+    for (const unsigned root : low_degree_roots(pattern, best.nodes, reach, further_roots))
+      consider(search.levels_from(root));
+    return std::move(best.nodes);
   });
 }
 

@@ -72,6 +72,7 @@ class gibbs_poole_stockmeyer {
     for (const unsigned first : component) {
       take(first);
       for (std::size_t next = pieces.starts.back(); next < pieces.nodes.size(); ++next) {
+        graph_.look_ahead(&pieces.nodes[next], pieces.nodes.data() + pieces.nodes.size());
         for (const unsigned node : graph_.neighbours(pieces.nodes[next])) take(node);
       }
       if (pieces.nodes.size() > pieces.starts.back()) pieces.close_list();
@@ -87,7 +88,7 @@ class gibbs_poole_stockmeyer {
       if (level_[node] == level && std::exchange(is_taken_[node], char{1}) == 0) order.push_back(node);
     };
     take(component[0], 0);
-    std::sort(component.begin(), component.end(), [&](unsigned a, unsigned b) { return graph_.precedes(a, b); });
+    graph_.sort_by_degree(component);
     const packed_lists levels = packed_lists::collect(depth, [&](auto add) {
       for (const unsigned node : component) add(level_[node], node);
     });
@@ -95,6 +96,7 @@ class gibbs_poole_stockmeyer {
       std::size_t next = levels.starts[level == 0 ? 0 : level - 1];
       for (const unsigned fresh : levels[level]) {
         for (; next < order.size(); ++next) {
+          graph_.look_ahead(&order[next], order.data() + order.size());
           for (const unsigned node : graph_.neighbours(order[next])) take(node, level);
         }
         take(fresh, level);

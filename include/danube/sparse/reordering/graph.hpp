@@ -8,6 +8,8 @@
 #include <utility>
 #include <vector>
 
+#include "danube/support/attributes.hpp"
+
 namespace danube::detail::reordering {
 
 using node_list = std::vector<unsigned>;
@@ -28,6 +30,14 @@ struct packed_lists {
 
   std::size_t count() const { return starts.size() - 1; }
   node_range operator[](std::size_t i) const { return {nodes.data() + starts[i], nodes.data() + starts[i + 1]}; }
+
+  /// Fetches what a walk over the lists with these numbers will soon read, since it may jump anywhere.
+  DANUBE_TRIVIAL void look_ahead(const unsigned* next, const unsigned* end) const {
+    constexpr std::ptrdiff_t lead = 8;
+    if (end - next > 2 * lead) DANUBE_PREFETCH(starts.data() + next[2 * lead]);
+    if (end - next > lead) DANUBE_PREFETCH(nodes.data() + starts[next[lead]]);
+  }
+
   void close_list() { starts.push_back(nodes.size()); }
 
   /// `produce(add)` calls `add(list, node)`, in the same way twice. Each list keeps that order.
@@ -53,7 +63,8 @@ class graph {
                    for (unsigned i = 0; i < size; ++i) add(distinct[i].size(), i);
                  }).nodes;
     neighbours_ = packed_lists::collect(size, [&](auto add) {
-      for (const unsigned i : by_degree_) {
+      for (const unsigned& i : by_degree_) {
+        distinct.look_ahead(&i, by_degree_.data() + size);
         for (const unsigned j : distinct[i]) add(j, i);
       }
     });
@@ -63,9 +74,19 @@ class graph {
   std::size_t degree(unsigned node) const { return neighbours_[node].size(); }
   /// Both in the order of ascending degree, and of index among equal degrees.
   node_range neighbours(unsigned node) const { return neighbours_[node]; }
+  DANUBE_TRIVIAL void look_ahead(const unsigned* next, const unsigned* end) const { neighbours_.look_ahead(next, end); }
   const node_list& by_degree() const { return by_degree_; }
 
   bool precedes(unsigned a, unsigned b) const { return std::pair(degree(a), a) < std::pair(degree(b), b); }
+
+  /// Picking a large part of the nodes from all of them takes less than comparing.
+  void sort_by_degree(node_list& nodes) const {
+    if (nodes.size() < size() / 16)
+      return std::sort(nodes.begin(), nodes.end(), [&](unsigned a, unsigned b) { return precedes(a, b); });
+    std::vector<unsigned char> is_given(size());
+    for (const unsigned node : nodes) is_given[node] = 1;
+    std::copy_if(by_degree_.begin(), by_degree_.end(), nodes.begin(), [&](unsigned node) { return is_given[node]; });
+  }
 
  private:
   static packed_lists symmetric_closure(const packed_lists& rows) {
@@ -98,6 +119,8 @@ class graph {
 
 /// The nodes of one component by their distance from a root. Their order is that of Cuthill and McKee.
 struct level_structure : packed_lists {
+  std::size_t bandwidth = 0;  ///< Of the component, if it is numbered in this order.
+
   unsigned root() const { return nodes[0]; }
 
   std::size_t width() const {
@@ -111,24 +134,29 @@ struct level_structure : packed_lists {
 class searcher {
  public:
   explicit searcher(const graph& searched)
-      : graph_(searched), is_new_(searched.size(), 1), found_(searched.size() + 1), place_(searched.size()) {}
+      : graph_(searched), is_new_(searched.size(), 1), found_(searched.size() + 1) {}
 
   level_structure levels_from(unsigned root) {
     level_structure levels;
     unsigned* const found = found_.data();
     unsigned char* const is_new = is_new_.data();
+    std::size_t bandwidth = 0;
     found[0] = root;
     is_new[root] = 0;
     for (std::size_t next = 0, count = 1; next < count;) {
       levels.starts.push_back(count);
       for (const std::size_t end = count; next < end; ++next) {
+        graph_.look_ahead(found + next, found + count);
         // Without a branch, which could not be predicted.
         for (const unsigned j : graph_.neighbours(found[next])) {
           found[count] = j;
           count += std::exchange(is_new[j], 0);
         }
+        // A node's earliest neighbour is the one that found it.
+        bandwidth = std::max(bandwidth, count - 1 - next);
       }
     }
+    levels.bandwidth = bandwidth;
     levels.nodes.assign(found, found + levels.starts.back());
     for (const unsigned node : levels.nodes) is_new[node] = 1;
     return levels;
@@ -152,33 +180,28 @@ class searcher {
     }
   }
 
-  /// Of a component that is numbered in this order.
-  std::size_t bandwidth(const node_list& order) {
-    for (unsigned k = 0; k < order.size(); ++k) place_[order[k]] = k;
-    std::size_t widest = 0;
-    for (const unsigned i : order) {
-      unsigned last = place_[i];
-      for (const unsigned j : graph_.neighbours(i)) last = std::max(last, place_[j]);
-      widest = std::max<std::size_t>(widest, last - place_[i]);
-    }
-    return widest;
-  }
-
  private:
   // One node for each of the lowest degrees.
   node_list candidates_among(node_range level) const {
     constexpr std::size_t most = 5;
-    node_list nodes(level.begin(), level.end());
-    std::sort(nodes.begin(), nodes.end(), [&](unsigned a, unsigned b) { return graph_.precedes(a, b); });
-    const auto last = std::unique(nodes.begin(), nodes.end(),
-                                  [&](unsigned a, unsigned b) { return graph_.degree(a) == graph_.degree(b); });
-    nodes.resize(std::min(most, static_cast<std::size_t>(last - nodes.begin())));
+    node_list nodes;
+    for (const unsigned node : level) {
+      const std::size_t degree = graph_.degree(node);
+      const auto place =
+          std::find_if(nodes.begin(), nodes.end(), [&](unsigned n) { return graph_.degree(n) >= degree; });
+      if (place != nodes.end() && graph_.degree(*place) == degree) {
+        *place = std::min(*place, node);
+      } else {
+        nodes.insert(place, node);
+        if (nodes.size() > most) nodes.pop_back();
+      }
+    }
     return nodes;
   }
 
   const graph& graph_;
   std::vector<unsigned char> is_new_;
-  node_list found_, place_;
+  node_list found_;
 };
 
 /// The new index of each node. `order_of(start)` gives the component of a node of its lowest degree, in its new order.
