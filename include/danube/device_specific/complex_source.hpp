@@ -21,6 +21,12 @@ static $0 quotient_$0($0 a, $0 b) {
 // The inverse functions follow W. Kahan, "Branch cuts for complex elementary functions" (1987). $2 and $3 are the
 // prefixes and suffixes of the built-in constants: FLT and _F, or DBL and nothing.
 inline constexpr const char* complex_functions = R"cl(
+// PoCL's functions of two numbers take as little as a third of the time of those of one.
+#define AS_A_PAIR(f) static $1 f##_$1($1 a) { return CPU_SHAPE ? f(($0)(a)).x : f(a); }
+AS_A_PAIR(exp) AS_A_PAIR(log) AS_A_PAIR(log1p) AS_A_PAIR(sinh) AS_A_PAIR(cosh)
+#undef AS_A_PAIR
+static $1 atan2_$1($1 a, $1 b) { return CPU_SHAPE ? atan2(($0)(a), ($0)(b)).x : atan2(a, b); }
+
 static $0 times_i_$0($0 a) { return ($0)(-a.y, a.x); }
 static $0 over_i_$0($0 a) { return ($0)(a.y, -a.x); }
 
@@ -39,16 +45,16 @@ static $0 turned_$0($1 root, $1 size, $1 angle) {
 }
 
 static $0 exponential_$0($0 a) {
-  const $1 power = exp(a.y == 0 ? a.x : a.x / 2);
+  const $1 power = exp_$1(a.y == 0 ? a.x : a.x / 2);
   return turned_$0(power, power, a.y);
 }
 
 static $0 logarithm_$0($0 a) {
   const $1 high = fmax(fabs(a.x), fabs(a.y)), low = fmin(fabs(a.x), fabs(a.y));
-  const $1 angle = atan2(a.y, a.x);
+  const $1 angle = atan2_$1(a.y, a.x);
   if (isnan(angle)) return ($0)(angle, angle);
-  if (high > 0.5f && high < 2) return ($0)(log1p((high - 1) * (high + 1) + low * low) / 2, angle);
-  return ($0)(high > 2 ? log(hypot(high / 2, low / 2)) + M_LN2$3 : log(hypot(high, low)), angle);
+  if (high > 0.5f && high < 2) return ($0)(log1p_$1((high - 1) * (high + 1) + low * low) / 2, angle);
+  return ($0)(high > 2 ? log_$1(hypot(high / 2, low / 2)) + M_LN2$3 : log_$1(hypot(high, low)), angle);
 }
 
 static $0 power_$0($0 a, $0 b) {
@@ -63,24 +69,24 @@ static $0 power_$0($0 a, $0 b) {
   return exponential_$0(product_$0(b, logarithm_$0(a)));
 }
 
-static $0 hyperbolic_sine_$0($0 a) { return ($0)(sinh(a.x) * cos(a.y), a.y == 0 ? a.y : cosh(a.x) * sin(a.y)); }
-static $0 hyperbolic_cosine_$0($0 a) { return ($0)(cosh(a.x) * cos(a.y), a.y == 0 ? a.y : sinh(a.x) * sin(a.y)); }
+static $0 hyperbolic_sine_$0($0 a) { return ($0)(sinh_$1(a.x) * cos(a.y), a.y == 0 ? a.y : cosh_$1(a.x) * sin(a.y)); }
+static $0 hyperbolic_cosine_$0($0 a) { return ($0)(cosh_$1(a.x) * cos(a.y), a.y == 0 ? a.y : sinh_$1(a.x) * sin(a.y)); }
 
 static $0 hyperbolic_tangent_$0($0 a) {
-  const $1 c = cos(a.y), s = sin(a.y), h = sinh(a.x);
-  if (fabs(a.x) > 20) return ($0)(copysign(($1)1, a.x), 4 * s * c * exp(-2 * fabs(a.x)));
-  return ($0)(h * cosh(a.x), s * c) / (h * h + c * c);
+  const $1 c = cos(a.y), s = sin(a.y), h = sinh_$1(a.x);
+  if (fabs(a.x) > 20) return ($0)(copysign(($1)1, a.x), 4 * s * c * exp_$1(-2 * fabs(a.x)));
+  return ($0)(h * cosh_$1(a.x), s * c) / (h * h + c * c);
 }
 
 // The arc sine as (asin.x, asin.y) in .s01 and the arc cosine in .s23.
 static $14 arcs_$0($0 a) {
   if (fmax(fabs(a.x), fabs(a.y)) > 1 / $2_EPSILON) {
     const $1 level = copysign(logarithm_$0(a).x + M_LN2$3, a.y);
-    return ($14)(atan2(a.x, fabs(a.y)), level, atan2(fabs(a.y), a.x), -level);
+    return ($14)(atan2_$1(a.x, fabs(a.y)), level, atan2_$1(fabs(a.y), a.x), -level);
   }
   const $0 minus = root_$0(($0)(1 - a.x, -a.y)), plus = root_$0(($0)(1 + a.x, a.y));
   const $1 height = asinh(minus.x * plus.y - minus.y * plus.x);
-  return ($14)(atan2(a.x, minus.x * plus.x - minus.y * plus.y), height, 2 * atan2(minus.x, plus.x), -height);
+  return ($14)(atan2_$1(a.x, minus.x * plus.x - minus.y * plus.y), height, 2 * atan2_$1(minus.x, plus.x), -height);
 }
 
 static $0 area_cosine_$0($0 a) {
@@ -92,8 +98,8 @@ static $0 area_tangent_$0($0 a) {
   if (fmax(fabs(a.x), fabs(a.y)) > 1 / $2_EPSILON)
     return ($0)(quotient_$0(($0)(1, 0), a).x, copysign(M_PI_2$3, a.y));
   const $1 x = fabs(a.x), distance = hypot(1 - x, a.y);
-  const $1 width = distance < $2_EPSILON ? (M_LN2$3 - log(distance)) / 2 : log1p(4 * x / distance / distance) / 4;
-  return ($0)(copysign(width, a.x), atan2(2 * a.y, (1 - x) * (1 + x) - a.y * a.y) / 2);
+  const $1 width = distance < $2_EPSILON ? (M_LN2$3 - log_$1(distance)) / 2 : log1p_$1(4 * x / distance / distance) / 4;
+  return ($0)(copysign(width, a.x), atan2_$1(2 * a.y, (1 - x) * (1 + x) - a.y * a.y) / 2);
 }
 )cl";
 
