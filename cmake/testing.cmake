@@ -19,7 +19,8 @@ function(danube_add_test name)
   set(environment DANUBE_CACHE_DIR= POCL_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache/pocl DANUBE_PROFILE_DIR=
                   ${arg_ENVIRONMENT})
   if(CMAKE_CXX_FLAGS MATCHES "sanitize=address")
-    list(APPEND environment ASAN_OPTIONS=detect_leaks=0) # drivers and the context registry keep memory until exit
+    # Drivers and the context registry keep memory until exit, LLVM sets a signal stack, and Oclgrind is preloaded.
+    list(APPEND environment ASAN_OPTIONS=detect_leaks=0:use_sigaltstack=0:verify_asan_link_order=0)
   endif()
   if(DANUBE_TEST_DATA)
     list(APPEND environment DANUBE_TEST_DATA=${DANUBE_TEST_DATA})
