@@ -61,6 +61,7 @@ bool meets_refusal(const tour::stop& work, long& calls_left, long calls) {
   has_thrown |= throws<OtherError>([&] { has_thrown = throws<Error>([&] { is_right = work.is_right(); }); });
   calls_left = -1;
   require(has_thrown || is_right, "a wrong result", calls);
+  require(!shim::may_be_reading, "a read that outlives its destination", calls);
   require(!has_thrown || shim::refusals > 0, "an error without a cause", calls);
   return shim::refusals > 0;
 }

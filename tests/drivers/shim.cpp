@@ -173,8 +173,9 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint 
 
 cl_int clEnqueueReadBuffer(cl_command_queue queue, cl_mem memory, cl_bool blocks, size_t offset, size_t bytes,
                            void* host, cl_uint waits, const cl_event* list, cl_event* event) {
-  return count_event(event,
-                     COMMAND(clEnqueueReadBuffer)(queue, memory, blocks, offset, bytes, host, waits, list, event));
+  const cl_int status = COMMAND(clEnqueueReadBuffer)(queue, memory, blocks, offset, bytes, host, waits, list, event);
+  if (status == CL_SUCCESS) may_be_reading = blocks == CL_FALSE;
+  return count_event(event, status);
 }
 
 cl_int clEnqueueWriteBuffer(cl_command_queue queue, cl_mem memory, cl_bool blocks, size_t offset, size_t bytes,
@@ -207,8 +208,14 @@ cl_int clEnqueueBarrierWithWaitList(cl_command_queue queue, cl_uint waits, const
 cl_int clReleaseEvent(cl_event event) { return --held.events, LOADER(clReleaseEvent)(event); }
 cl_int clFlush(cl_command_queue queue) { return COMMAND(clFlush)(queue); }
 
+cl_int clWaitForEvents(cl_uint count, const cl_event* events) {
+  const cl_int status = COMMAND(clWaitForEvents)(count, events);
+  if (status == CL_SUCCESS) may_be_reading = false;
+  return status;
+}
+
 cl_int clFinish(cl_command_queue queue) {
-  may_be_writing = false;
+  may_be_writing = may_be_reading = false;
   return COMMAND(clFinish)(queue);
 }
 }

@@ -23,6 +23,9 @@ inline holdings held;
 /// Whether a write has been given since the last `clFinish`.
 inline bool may_be_writing = false;
 
+/// Whether a read has been given that nothing has waited for since.
+inline bool may_be_reading = false;
+
 /// Hides fp64, and makes programs that use it fail to build.
 inline bool lacks_double = false;
 /// Makes the device claim OpenCL 1.1.

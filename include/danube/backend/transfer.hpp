@@ -41,10 +41,11 @@ DANUBE_COLD buffer_record* checked_range(const mem_handle& memory, std::size_t o
 
 DANUBE_COLD void read_small_on_cpu(queue_state& queue, cl_mem memory, std::size_t offset, std::size_t bytes,
                                    void* host) {
+  short_wait& wait = resources_of(queue).small_reads;  // which may throw, so before the read begins
   cl_event done = nullptr;
   cl_int status = clEnqueueReadBuffer(queue.raw(), memory, CL_FALSE, offset, bytes, host, 0, nullptr, &done);
   if (status == CL_SUCCESS) {
-    status = resources_of(queue).small_reads.until(done, queue.raw());
+    status = wait.until(done, queue.raw());
     clReleaseEvent(done);
     // After a failed wait the read may still be under way, into memory that the caller is about to free.
     if (status != CL_SUCCESS) clFinish(queue.raw());
