@@ -146,6 +146,19 @@ BOOST_AUTO_TEST_CASE(bicgstab_starts_afresh_after_its_first_breakdown) {
   BOOST_TEST(whole.error() == rest.tag().error());
 }
 
+BOOST_AUTO_TEST_CASE(short_cycles_of_bicgstab_may_rise_without_stagnating) {
+  const auto host = diffusion<double>(12, 1.5);
+  const matrix A = uploaded(host);
+  const bicgstab_tag tag(1e-9, 5000, 10);
+  for (unsigned seed = 1; seed <= 30; ++seed) {
+    const host_vector b = random_vector<double>(144, seed);
+    BOOST_TEST(relative_residual(host, downloaded(solve(A, uploaded(b), tag)), b) < 1e-9);
+  }
+  const bicgstab_tag impossible(1e-30, 50000, 10);
+  solve(A, uploaded(random_vector<double>(144)), impossible);
+  BOOST_CHECK(impossible.status() == solver_status::stagnation);
+}
+
 BOOST_AUTO_TEST_CASE(lsqr_meets_the_normal_equations_of_a_tall_system) {
   auto A = scattered<double>(150, 60, 6, 12, 60);
   for (auto& row : A.rows) row.erase(7);

@@ -116,6 +116,7 @@ class gmres_method : public krylov_method<T> {
   }
 
   std::size_t cycle_length() const override { return dim_; }
+  bool minimises_residual() const override { return true; }
   bool has_iterates() const override { return false; }
 
  private:

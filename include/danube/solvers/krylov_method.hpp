@@ -73,6 +73,8 @@ class krylov_method {
   virtual real distance(real residual_norm, real /*b_norm*/) { return residual_norm; }
   /// The most iterations before a restart.
   virtual std::size_t cycle_length() const { return SIZE_MAX; }
+  /// Whether a cycle leaves the least residual that it can, so that one without gain is followed by more of the kind.
+  virtual bool minimises_residual() const { return false; }
   /// The most by which one cycle should try to reduce the residual.
   virtual double best_reduction() const { return std::numeric_limits<real>::epsilon(); }
   /// Whether `correction` is cheap enough to show to a monitor within a cycle.

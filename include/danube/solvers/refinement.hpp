@@ -140,6 +140,7 @@ class refinement_method : public krylov_method<T> {
   std::size_t cycle_length() const override {
     return inner_.cycle_length() < tag_.max_iterations() ? inner_.cycle_length() : tag_.max_iterations();
   }
+  bool minimises_residual() const override { return inner_.minimises_residual(); }
   double best_reduction() const override { return std::fmax(tag_.tolerance(), inner_.best_reduction()); }
   bool has_iterates() const override { return inner_.has_iterates(); }
   bool is_hopeless(std::size_t iterations, std::size_t stalled) override {

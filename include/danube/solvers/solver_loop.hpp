@@ -122,6 +122,8 @@ class solver_loop {
   }
 
  private:
+  static constexpr std::size_t telling_length = 200;
+
   struct measures {
     real norm, distance;
   };
@@ -230,7 +232,10 @@ class solver_loop {
     was_denied_ = was_denied_ || (ending == status::converged && fell_short);
     if (lowest_ == 0 || distance < lowest_) lowest_ = distance;
     const double gain = ending == status::not_run ? 0.9999 : std::fmax(0.7, (1 + reduction_) / 2);
-    idle_cycles_ = static_cast<double>(next / lowest_) < gain ? 0 : idle_cycles_ + 1;
+    // A residual that may rise on its way says little after a short cycle.
+    const bool is_telling = ending != status::not_run || method_.minimises_residual() || done_ >= telling_length;
+    const double weight = is_telling ? 1 : static_cast<double>(done_) / telling_length;
+    idle_cycles_ = static_cast<double>(next / lowest_) < gain ? 0 : idle_cycles_ + weight;
     if (idle_cycles_ < 3) return status::not_run;
     return ending == status::breakdown ? ending : status::stagnation;
   }
@@ -245,9 +250,8 @@ class solver_loop {
   measures now_{}, best_{};
   scheduler::view best_x_;
   real b_norm_ = 0, lowest_ = 0;
-  double reduction_ = 1;
+  double reduction_ = 1, idle_cycles_ = 0;
   std::size_t iterations_ = 0;
-  int idle_cycles_ = 0;
   bool aims_at_tolerance_ = false, was_denied_ = false;
 
   // Of the current cycle.
