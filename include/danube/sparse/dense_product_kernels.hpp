@@ -226,9 +226,9 @@ DANUBE_COLD void multiply_dense(const csr_storage& matrix, scheduler::view B, co
   if (structure.entries == 0) return fill_with_zeros(C);
   const csr_arrays& A = matrix.arrays();
   const bool on_gpu = !device_specific::profile_of(A.context()).is_cpu();
-  const bool is_uneven = structure.longest_row > piece, has_long_rows = on_gpu && is_uneven;
+  const bool has_long_rows = on_gpu && structure.longest_row > piece;
   // Where B's rows are read often or at random, it pays to put each into one piece of memory first.
-  if (!lies_by_rows(B) && B.extent.cols >= 4 && (is_uneven || (on_gpu && structure.entries >= 16 * A.cols)))
+  if (!lies_by_rows(B) && B.extent.cols >= 4 && (has_long_rows || structure.entries >= (on_gpu ? 16 : 4) * A.cols))
     B = evaluated(leaf(B), B.type);
   if (B.at.row_step > UINT32_MAX / size_of(B.type)) B = evaluated(leaf(B), B.type, true);
   const dense_product_shape form(matrix, structure, B, C, has_long_rows);
