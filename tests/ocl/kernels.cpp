@@ -5,6 +5,7 @@
 #include <thread>
 #include <vector>
 
+#include "common/scratch.hpp"
 #include "support.hpp"
 
 using namespace danube;
@@ -136,14 +137,9 @@ BOOST_AUTO_TEST_SUITE_END()
 
 namespace fs = std::filesystem;
 
-struct cache_folder {
-  const fs::path folder = fs::temp_directory_path() / ("danube-cache-test-" + std::to_string(getpid()));
+struct cache_folder : scratch {
   const std::string prefix = (folder / "a-").string();
 
-  cache_folder() { fs::create_directory(folder); }
-  ~cache_folder() { fs::remove_all(folder); }
-
-  std::ptrdiff_t file_count() const { return std::distance(fs::directory_iterator(folder), {}); }
   ocl::detail::cache_entry entry(const char* program, const char* options = "") const {
     return {prefix, ocl::default_device(), options, program};
   }
