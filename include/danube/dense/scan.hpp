@@ -12,9 +12,6 @@ namespace detail {
 // Each group takes one chunk. The first kernel sums the chunks, and the second scans them from the sum of those before.
 inline constexpr device_specific::program_source scan_kernels{R"cl(
 #define PER_ITEM (sizeof(T) > 8 ? 3 : 7)
-#if CPU_SHAPE
-#define sum_before(value, total, shared) (*(total) = (value), (T)(0))
-#else
 // The sum of the values of the items before this one, and in `total` that of all.
 static T sum_before(T value, T* total, local T* shared) {
   SYNC;
@@ -29,7 +26,6 @@ static T sum_before(T value, T* total, local T* shared) {
   *total = shared[GROUP - 1];
   return ITEM == 0 ? (T)(0) : shared[max(ITEM - 1, 0)];
 }
-#endif
 
 KERNEL scan_totals(global const T* in, long offset, long step, long size, long chunk, global T* totals) {
   local T shared[GROUP];

@@ -130,7 +130,7 @@ class loop_source {
     if (has_epilogue) out += reductions_.definitions();
     out += arguments.opening("statements");
     if (local_bytes_ > 0) detail::append(out, "  local ulong2 staging[$0];\n", {divide_up(local_bytes_, 16)});
-    if (has_epilogue) out += "  local totals shared[SHARED_TOTALS];\n  local int is_last;\n";
+    if (has_epilogue) out += "  DECLARE_SHARED_TOTALS\n";
     detail::append(out, "$0$1$2", {values_.pointers(), prologue_, reductions_.accumulators});
     if (plan_.used.has_loop) {
       const char* cpu_order = "  EACH_TILE { TILE {\n$0$1  EACH_LANE {\n$2$3  }\n  } }\n";

@@ -10,6 +10,7 @@
 namespace danube::device_specific {
 
 // Contraction is off so that a value has the same bits in whichever kernel, fused or not, computes it.
+// A kernel must use all local memory that it declares, or PoCL 5 and 6 abort in a build with -cl-opt-disable.
 inline constexpr const char* common_prelude = R"cl(
 #pragma OPENCL FP_CONTRACT OFF
 #define GROUP $0

@@ -66,7 +66,7 @@ static totals merged(totals a, totals b) { $2 return a; }
   }
 // Item 0 gets the totals of the group.
 #if NVIDIA_SHAPE
-#define SHARED_TOTALS (GROUP / 32)
+#define DECLARE_SHARED_TOTALS local totals shared[GROUP / 32]; local int is_last;
 static totals warp_totals(totals a, int width) {
   ROLLED for (int distance = width / 2; distance > 0; distance /= 2) {
     totals b;
@@ -82,12 +82,12 @@ static totals warp_totals(totals a, int width) {
   a = warp_totals(a, 32); \
   if (ITEM % 32 == 0) shared[ITEM / 32] = a; \
   barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE); \
-  if (ITEM < 32) a = warp_totals(shared[ITEM % SHARED_TOTALS], SHARED_TOTALS);
+  if (ITEM < 32) a = warp_totals(shared[ITEM % (GROUP / 32)], GROUP / 32);
 #elif CPU_SHAPE
-#define SHARED_TOTALS 1
+#define DECLARE_SHARED_TOTALS local int is_last;
 #define MERGE_GROUP(a)
 #else
-#define SHARED_TOTALS (GROUP / 2 + 1)
+#define DECLARE_SHARED_TOTALS local totals shared[GROUP / 2 + 1];
 #define MERGE_GROUP(a) MERGE_DOWN_TO(1, a)
 #endif
 )cl";

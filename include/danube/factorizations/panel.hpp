@@ -93,8 +93,8 @@ static candidate better(candidate a, candidate b) {
 #define TEAM (GROUP > 16 ? GROUP / 16 : 1)
 #if CPU_SHAPE
 #define SHARED_PLACES 1
-#define group_best(own, shared) (own)
-#define group_max(own, shared) (own)
+INLINE candidate group_best(candidate own, local candidate* shared) { return own; }
+INLINE uint group_max(uint own, local uint* shared) { return own; }
 #elif NVIDIA_SHAPE
 #define SHARED_PLACES (GROUP / 32)
 static uint warp_max(uint own) {

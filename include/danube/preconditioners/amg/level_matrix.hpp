@@ -16,7 +16,9 @@ namespace danube::detail::amg {
 inline constexpr device_specific::program_source shared_row_product{R"cl(
 KERNEL amg_product(MATRIX, uint shift, T x_factor, global const WORK* x, T u_factor, global const WORK* u,
                    T v_factor, global const WORK* v, global WORK* y) {
+#if !CPU_SHAPE
   local T sums[GROUP];
+#endif
   const int lanes = 1 << shift, lane = ITEM & (lanes - 1), per_group = GROUP >> shift;
   FOR_EACH_TILE(tile, (rows + per_group - 1) / per_group) {
     const long i = tile * per_group + (ITEM >> shift);
