@@ -125,8 +125,9 @@ BOOST_AUTO_TEST_CASE(large_transfers) {
     BOOST_CHECK(download(memory) == values);
     // Devices that share the host's memory skip the pinned path, so it is also called directly.
     const auto stage = [&](ints& host, bool to_device) {
-      return staging.transfer(state, state.current_queue().raw(), memory.opencl_handle(), 4, 4 * (count - 1),
-                              reinterpret_cast<char*>(host.data() + 1), to_device);
+      return staging.transfer(
+          state, state.current_queue().raw(), memory.opencl_handle(), 4, 4 * (count - 1),
+          {host.data() + 1, to_device ? backend::detail::copy_from_array : backend::detail::copy_to_array}, to_device);
     };
     ints changed = counting(count, 1000), back(count, changed[0]);
     BOOST_CHECK(stage(changed, true) && stage(back, false));

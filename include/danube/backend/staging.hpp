@@ -9,6 +9,21 @@
 DANUBE_COLD_BEGIN
 namespace danube::backend::detail {
 
+/// The host's side of a transfer. `move` copies `bytes` from position `at` of the data to or from `chunk`, and never
+/// throws. Several threads call it at once.
+struct host_side {
+  void* data;
+  void (*move)(void* data, std::size_t at, std::size_t bytes, void* chunk);
+};
+
+inline void copy_from_array(void* array, std::size_t at, std::size_t bytes, void* chunk) {
+  std::memcpy(chunk, static_cast<const char*>(array) + at, bytes);
+}
+
+inline void copy_to_array(void* array, std::size_t at, std::size_t bytes, void* chunk) {
+  std::memcpy(static_cast<char*>(array) + at, chunk, bytes);
+}
+
 class staging_area {
  public:
   static constexpr std::size_t chunk_bytes = std::size_t{2} << 20;
@@ -18,7 +33,7 @@ class staging_area {
   /// Moves `bytes` between `host` and `memory` at `offset`, and waits. The queue must be ordered for `memory` already.
   /// Returns false, having done nothing, if there is no pinned memory to be had.
   DANUBE_COLD bool transfer(context_state& owner, cl_command_queue queue, cl_mem memory, std::size_t offset,
-                            std::size_t bytes, char* host, bool to_device) {
+                            std::size_t bytes, host_side host, bool to_device) {
     const lock guard(mutex_);
     // A lane's pinned memory takes a millisecond or two to make, which only a large share repays.
     const std::size_t wanted = 1 + bytes / (8 * chunk_bytes), processors = ocl::detail::processor_count();
@@ -47,7 +62,8 @@ class staging_area {
     cl_command_queue queue;
     cl_mem memory;
     std::size_t offset, bytes;
-    char *host, *pinned;
+    host_side host;
+    char* pinned;
     std::size_t first, step;
     bool to_device;
     cl_int status;
@@ -70,12 +86,13 @@ class staging_area {
         event = nullptr;
         if (job.status == CL_SUCCESS) job.status = waited;
         const std::size_t earlier = at - 2 * job.step;
-        if (!job.to_device && job.status == CL_SUCCESS) std::memcpy(job.host + earlier, pinned, length_at(earlier));
+        if (!job.to_device && job.status == CL_SUCCESS)
+          job.host.move(job.host.data, earlier, length_at(earlier), pinned);
       }
       if (at >= job.bytes || job.status != CL_SUCCESS) continue;
       const std::size_t length = length_at(at), offset = job.offset + at;
       if (job.to_device) {
-        std::memcpy(pinned, job.host + at, length);
+        job.host.move(job.host.data, at, length, pinned);
         job.status = clEnqueueWriteBuffer(job.queue, job.memory, CL_FALSE, offset, length, pinned, 0, nullptr, &event);
       } else {
         job.status = clEnqueueReadBuffer(job.queue, job.memory, CL_FALSE, offset, length, pinned, 0, nullptr, &event);

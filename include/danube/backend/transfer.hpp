@@ -53,6 +53,18 @@ DANUBE_COLD void read_small_on_cpu(queue_state& queue, cl_mem memory, std::size_
   ocl::check(status, "reading from the device");
 }
 
+DANUBE_COLD bool suits_staging(const queue_state& queue, std::size_t bytes) {
+  return bytes >= staging_area::least_bytes && !queue.owner.target.host_unified_memory();
+}
+
+/// A blocking transfer that suits staging. Returns false, having moved nothing, if there is no pinned memory.
+DANUBE_COLD bool staged_transfer(buffer_record& record, queue_state& queue, std::size_t offset, std::size_t bytes,
+                                 host_side host, bool to_device) {
+  return resources_of(*record.owner)
+      .staging.get<staging_area>()
+      .transfer(*record.owner, queue.raw(), ocl::detail::claim(record, queue), offset, bytes, host, to_device);
+}
+
 /// One transfer between host and device memory.
 DANUBE_COLD void transfer(buffer_record& record, queue_state& queue, std::size_t offset, std::size_t bytes, void* host,
                           bool to_device, bool wait) {
@@ -68,14 +80,12 @@ DANUBE_COLD void transfer(buffer_record& record, queue_state& queue, std::size_t
     ocl::detail::settle(queue);
     return;
   }
+  if (suits_staging(queue, bytes) &&
+      staged_transfer(record, queue, offset, bytes, {host, to_device ? copy_from_array : copy_to_array}, to_device))
+    return;
   cl_mem memory = ocl::detail::claim(record, queue);
   if (!to_device && bytes <= queue_resources::largest_small_read && queue.owner.target.is_cpu())
     return read_small_on_cpu(queue, memory, offset, bytes, host);
-  if (bytes >= staging_area::least_bytes && !queue.owner.target.host_unified_memory() &&
-      resources_of(owner).staging.get<staging_area>().transfer(owner, queue.raw(), memory, offset, bytes,
-                                                               static_cast<char*>(host), to_device)) {
-    return;
-  }
   enqueue(memory);
 }
 
@@ -101,6 +111,18 @@ DANUBE_COLD void write_small(buffer_record& record, queue_state& queue, std::siz
   queue.queue.finish();
   const lock guard(record.owner->submission_mutex);
   if (mine.outbox_round == round) mine.outbox_used = 0, ++mine.outbox_round;
+}
+
+/// A blocking transfer whose host data need not be one array. Returns false, having moved nothing, unless it is staged.
+DANUBE_COLD bool transfer_scattered(const mem_handle& memory, std::size_t offset, std::size_t bytes, host_side host,
+                                    bool to_device) {
+  buffer_record* const record = checked_range(memory, offset, bytes, to_device ? "write" : "read");
+  if (record == nullptr || record->host != nullptr || memory.exposed()) return false;
+  queue_state& queue = record->owner->current_queue();
+  if (!suits_staging(queue, bytes)) return false;
+  if (to_device) ++record->writes;
+  const ocl::detail::observed told({to_device ? ocl::activity::upload : ocl::activity::download, queue.raw(), bytes});
+  return staged_transfer(*record, queue, offset, bytes, host, to_device);
 }
 
 }  // namespace detail

@@ -157,7 +157,8 @@ void upload_array(const scheduler::view& target, const host_array<const Given>& 
   const bool by_columns = runs_by_columns(A);
   if (std::is_same_v<T, Given> && is_packed(A)) return upload(target, A.data, by_columns);
   require_storable<T, Given>();
-  upload_entries<T>(target, by_columns, [&](std::size_t i, std::size_t j) noexcept { return as_element<T>(A(i, j)); });
+  upload_entries<T, true>(target, by_columns,
+                          [&](std::size_t i, std::size_t j) noexcept { return as_element<T>(A(i, j)); });
 }
 
 /// Sets an array from a value of its shape with elements T.
@@ -166,8 +167,8 @@ void download_array(const scheduler::tree& source, const host_array<Wanted>& A) 
   const bool by_columns = runs_by_columns(A);
   if (std::is_same_v<T, Wanted> && is_packed(A)) return download(source, A.data, by_columns);
   require_storable<Wanted, T>();
-  download_entries<T>(source, by_columns,
-                      [&](std::size_t i, std::size_t j, const T& entry) { A(i, j) = as_element<Wanted>(entry); });
+  download_entries<T, true>(source, by_columns,
+                            [&](std::size_t i, std::size_t j, const T& entry) { A(i, j) = as_element<Wanted>(entry); });
 }
 
 }  // namespace detail

@@ -54,6 +54,12 @@ template <class Host>
 inline constexpr bool is_plain_entry_v<Host, std::enable_if_t<noexcept(std::declval<const Host&>()[0][0])>> =
     !has_two_sizes_v<Host> && is_number_v<std::decay_t<decltype(std::declval<const Host&>()[0][0])>>;
 
+/// Whether several threads can read or write different entries.
+template <class Host>
+inline constexpr bool has_separate_entries_v = false;
+template <class T>
+inline constexpr bool has_separate_entries_v<std::vector<std::vector<T>>> = is_number_v<T> && !std::is_same_v<T, bool>;
+
 /// A container of no rows cannot tell its number of columns.
 inline void require_host_shape(const scheduler::shape& host, const scheduler::shape& device) {
   if (host.rows != 0 || device.rows != 0) require_same_shape("copy", host, device);
@@ -72,9 +78,10 @@ void copy_matrix_to_device(const Source& source, matrix_base<T>& destination) {
   } else if constexpr (has_dense_traits_v<Source>) {
     traits_of<Source>::read(source, [&](const auto& A) { upload_array<T>(target, A); });
   } else {
-    upload_entries<T>(target, false, [&](std::size_t i, std::size_t j) noexcept(is_plain_entry_v<Source>) {
-      return as_element<T>(host_entry(source, i, j));
-    });
+    upload_entries<T, has_separate_entries_v<Source>>(
+        target, false, [&](std::size_t i, std::size_t j) noexcept(is_plain_entry_v<Source>) {
+          return as_element<T>(host_entry(source, i, j));
+        });
   }
   if (resizes) destination.own(target);
 }
@@ -85,7 +92,7 @@ void copy_matrix_to_host(const scheduler::tree& source, Host& host) {
   if constexpr (has_dense_traits_v<Host>) {
     traits_of<Host>::write(host, [&](const auto& A) { download_array<T>(source, A); });
   } else {
-    download_entries<T>(source, false, [&](std::size_t i, std::size_t j, const T& value) {
+    download_entries<T, has_separate_entries_v<Host>>(source, false, [&](std::size_t i, std::size_t j, const T& value) {
       using entry = std::decay_t<decltype(host_entry(host, i, j))>;
       host_entry(host, i, j) = as_element<std::conditional_t<is_number_v<entry>, entry, T>>(value);
     });

@@ -4,6 +4,7 @@
 #include <dirent.h>
 #include <pthread.h>
 #include <sched.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #if defined(__linux__)
@@ -41,6 +42,15 @@ inline std::size_t processor_count() {
 }
 
 inline void yield_processor() { sched_yield(); }
+
+/// Advises the system to supply memory that has not been touched yet in its large pages.
+inline void prefer_large_pages([[maybe_unused]] void* memory, [[maybe_unused]] std::size_t bytes) {
+#if defined(MADV_HUGEPAGE)
+  constexpr std::size_t large_page = std::size_t{2} << 20U;
+  if (bytes >= 2 * large_page && std::align(large_page, large_page, memory, bytes) != nullptr)
+    madvise(memory, bytes / large_page * large_page, MADV_HUGEPAGE);
+#endif
+}
 
 /// On a clock that never goes back.
 inline std::int64_t microseconds() {

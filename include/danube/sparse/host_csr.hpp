@@ -6,6 +6,7 @@
 #include <type_traits>
 #include <vector>
 
+#include "danube/backend/large_vector.hpp"
 #include "danube/sparse/csr_arrays.hpp"
 
 namespace danube {
@@ -36,7 +37,7 @@ class narrowed_indices {
   narrowed_indices(const char* what, const Index* indices, std::size_t count, std::size_t bound) : data_(indices) {
     static_assert(std::is_integral_v<Index>, "indices are integers");
     if (sizeof(Index) == 4 || indices == nullptr) return;
-    converted_.resize(count);
+    converted_ = large_vector<unsigned>(count);
     for (std::size_t k = 0; k < count; ++k) converted_[k] = checked_index(what, indices[k], bound);
     data_ = converted_.data();
   }
@@ -49,13 +50,8 @@ class narrowed_indices {
 
 template <class T>
 host_csr<T> download_csr(const csr_arrays& A) {
-  const std::size_t entries = A.nnz;
-  host_csr<T> host{A.rows, A.cols, std::vector<unsigned>(A.rows + 1), std::vector<unsigned>(entries),
-                   std::vector<T>(entries)};
-  if (A.rows > 0) backend::memory_read(A.offsets, 0, 4 * host.offsets.size(), host.offsets.data());
-  backend::memory_read(A.columns, 0, 4 * entries, host.columns.data());
-  backend::memory_read(A.values, 0, sizeof(T) * entries, host.values.data());
-  return host;
+  return {A.rows, A.cols, A.rows > 0 ? read_array<unsigned>(A.offsets, A.rows + 1) : std::vector<unsigned>(1),
+          read_array<unsigned>(A.columns, A.nnz), read_array<T>(A.values, A.nnz)};
 }
 
 DANUBE_COLD csr_arrays upload_csr(element_type type, const void* offsets, const void* columns, const void* values,
