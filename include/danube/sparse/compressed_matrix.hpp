@@ -127,8 +127,9 @@ class compressed_matrix : public detail::sparse_matrix<T> {
   }
 
   void resize(size_type rows, size_type cols, bool preserve = true) {
-    if (!preserve || nnz() == 0) return storage().reset(detail::empty_csr(type, rows, cols, 0, context()), {});
-    if (rows != size1() || cols != size2()) set(detail::cropped(to_host(), rows, cols));
+    if (!preserve || nnz() == 0 || rows == 0)
+      return storage().reset(detail::empty_csr(type, rows, cols, 0, context()), {});
+    if (rows != size1() || cols != size2()) assign(detail::cropped(to_csr(), rows, cols));
   }
 
   /// The entry, inserted as zero if it is absent. An insertion rebuilds the matrix and ends the life of earlier
@@ -136,7 +137,7 @@ class compressed_matrix : public detail::sparse_matrix<T> {
   entry_proxy<T> operator()(size_type i, size_type j) {
     if (!storage().structure().ordered) assign(to_csr());
     const auto [position, found] = detail::find_entry(arrays(), i, j);
-    if (!found) set(detail::with_entry(to_host(), i, j, position));
+    if (!found) assign(detail::with_entry(to_csr(), i, j, position));
     return {position, arrays().values};
   }
 

@@ -100,21 +100,6 @@ inline scheduler::view packed_view(const backend::mem_handle& memory, element_ty
   return {memory, type, scheduler::shape::of_vector(count), {0, 1, 0}};
 }
 
-/// Runs a kernel whose longest `FOR_EACH` loop has `count` steps, with the element type and in the context of A.
-DANUBE_OUTLINE void launch_for(const csr_arrays& A, const device_specific::program_source& program, const char* kernel,
-                               std::size_t count, std::initializer_list<backend::argument> arguments) {
-  launch(A.context(), program, kernel, A.type, device_specific::profile_of(A.context()).groups_for(count), arguments);
-}
-
-/// Uninitialised arrays of A's type and context for `cols` columns, under the offsets of `rows` rows.
-DANUBE_OUTLINE csr_arrays csr_under(const backend::mem_handle& offsets, const csr_arrays& A, std::size_t rows,
-                                    std::size_t cols) {
-  csr_arrays result = allocate_csr(A.type, 0, cols, read_index(offsets, rows), A.context());
-  result.rows = rows;
-  result.offsets = offsets;
-  return result;
-}
-
 /// New arrays with the offsets and columns of ordered ones, and uninitialised values.
 DANUBE_OUTLINE csr_arrays with_pattern_of(const csr_arrays& A) {
   csr_arrays result = allocate_csr(A.type, A.rows, A.cols, A.nnz, A.context());
