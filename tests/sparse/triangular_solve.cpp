@@ -117,15 +117,54 @@ BOOST_AUTO_TEST_CASE(shapes_are_checked) {
   BOOST_TEST(downloaded(solve(matrix(2, 2), uploaded(numbers{1, 2}), unit_upper_tag())) == (numbers{1, 2}));
 }
 
-BOOST_AUTO_TEST_CASE(narrow_levels_share_a_launch) {
-  const auto launches = [](const host_matrix<double>& host) {
-    return danube::detail::level_schedule(uploaded(host).to_csr(), true).launches();
+BOOST_AUTO_TEST_CASE(many_wide_and_narrow_levels) {
+  // Each row depends on two of the level before it, and the last one on all.
+  std::vector<std::size_t> starts{0};
+  for (std::size_t level = 0; level < 60; ++level) starts.push_back(starts.back() + (level % 7 < 2 ? 3 : 1500));
+  for (std::size_t level = 0; level < 5000; ++level) starts.push_back(starts.back() + 1);
+  host_matrix<double> A(starts.back(), starts.back());
+  for (std::size_t level = 1; level + 1 < starts.size(); ++level) {
+    const std::size_t first = starts[level - 1], width = starts[level] - first;
+    for (std::size_t i = starts[level]; i < starts[level + 1]; ++i)
+      A(i, first + i % width) = A(i, first + 7 * i % width) = 1;
+  }
+  for (std::size_t j = 0; j < A.cols; ++j) A(A.cols - 1, j) = 1;
+  check_solves<lower_tag>(dominant(A));
+  check_solves<unit_upper_tag>(dominant(transposed(A)));
+}
+
+BOOST_AUTO_TEST_CASE(the_device_finds_the_levels_of_the_host) {
+  using namespace danube::detail;
+  const auto device = danube::device_specific::profile_of({});
+  for (const auto& pattern : {banded<double>(1, {}, symmetry::none), diffusion<double>(40),
+                              scattered<double>(200, 200, 10, 90, 200), with_hubs<double>(3000, 3000)}) {
+    const csr_arrays A = uploaded(pattern).to_csr();
+    for (const bool lower : {true, false}) {
+      const row_levels expected = host_level_search(A, lower).by_levels(device.group_size);
+      const std::size_t count = expected.widths.size();
+      const row_levels found = levels_on_device(A, lower, count).value();
+      BOOST_TEST(found.widths == expected.widths);
+      BOOST_TEST(found.team_shifts == expected.team_shifts);
+      BOOST_TEST(read_array<cl_uint>(found.rows, 3 * A.rows) == read_array<cl_uint>(expected.rows, 3 * A.rows));
+      BOOST_TEST(levels_on_device(A, lower, count + 50).value().widths == expected.widths);
+      BOOST_TEST((count == 1 || !levels_on_device(A, lower, count - 1)));
+    }
+  }
+  BOOST_TEST(levels_of(uploaded(diffusion<double>(150)).to_csr(), true).widths.size() == 299U);
+  host_matrix<double> chain(20000, 20000);
+  for (std::size_t i = 1; i < chain.cols; ++i) chain(i - 1, i) = 1;
+  BOOST_TEST(levels_of(uploaded(chain).to_csr(), false).widths.size() == chain.cols);
+}
+
+BOOST_AUTO_TEST_CASE(narrow_levels_share_a_step) {
+  const auto steps = [](const host_matrix<double>& host) {
+    return danube::detail::level_schedule(uploaded(host).to_csr(), true).steps();
   };
   // Two wide levels, and then a chain.
   host_matrix<double> A(4100, 4100);
   for (std::size_t i = 2000; i < 4100; ++i) A(i, i < 4000 ? i - 2000 : i - 1) = 1;
-  BOOST_TEST(launches(A) == (danube::device_specific::profile_of({}).is_cpu() ? 1U : 3U));
-  BOOST_TEST(launches(diffusion<double>(20)) == 1U);
+  BOOST_TEST(steps(A) == (danube::device_specific::profile_of({}).is_cpu() ? 1U : 3U));
+  BOOST_TEST(steps(diffusion<double>(20)) == 1U);
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -129,9 +129,9 @@ class incomplete_factorization {
     const csr_arrays& U = factors.upper;
     device_counters<1> first_repair(L.context());
     suited(schedules_, below_.arrays(), above_.arrays())
-        ->lower.run(factor_kernels, "factor_by_levels", L.type, L.offsets, L.columns, L.values, U.offsets, U.columns,
-                    U.values, above_.arrays().offsets, above_.arrays().columns, static_cast<cl_uint>(lower_kind()),
-                    first_repair.memory());
+        ->lower.run_by_steps(factor_kernels, "factor_by_levels", L.type, L.offsets, L.columns, L.values, U.offsets,
+                             U.columns, U.values, above_.arrays().offsets, above_.arrays().columns,
+                             static_cast<cl_uint>(lower_kind()), first_repair.memory());
     return *first_repair.read();
   }
 

@@ -1,23 +1,25 @@
-// An order in which the rows of a triangle can be worked on in parallel. A row depends on the rows that its entries in
-// the triangle name, and its level is one more than the highest of theirs (E. Anderson and Y. Saad, 1989).
+// An order in which the rows of a triangle can be worked on in parallel.
 //
 // On a GPU each row gets a team of items that suits its length, and the teams of a level are dealt into tiles of one
-// group each. A wide level is a launch of its own; a run of narrow ones is a launch of one group, with barriers between
-// them. No group ever waits for another. On a CPU one item takes all rows in their natural order.
+// group each. A wide level is a step of its own; a run of narrow ones is a step for one group, with barriers between
+// them. Each step is a launch. On a CPU one item takes all rows in their natural order.
+//
+// On NVIDIA's GPUs all steps can share a launch. Its groups draw tasks in order, and wait until those of the earlier
+// steps are done. So a group waits only for others that are running.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <vector>
 
-#include "danube/sparse/csr_source.hpp"
+#include "danube/sparse/row_levels.hpp"
 
 namespace danube::detail {
 
 // A scheduled kernel has SCHEDULE as its first parameters and the body `FOR_EACH_TEAM(team) { ... }`, which all items
-// of a group go through together. What it writes is visible to the rows that depend on it.
+// of a group go through together. After `AWAIT_EARLIER_ROWS;` it sees what was written for the rows that it depends on.
+// VARIANT 1 takes all steps in one launch.
 inline constexpr device_specific::program_source scheduled_rows{R"cl(
-#define SCHEDULE global const uint* scheduled, global const uint2* tiles, long first_tile, long last_tile
-
 // The row's entries in the triangle, without the diagonal, are from `begin` to before `end`. The item is `member` of
 // `size`, and one item `leads` for each row. A team without a row has no entries and no leader.
 typedef struct { uint row, begin, end; int member, size; bool leads; } row_team;
@@ -41,10 +43,56 @@ static row_team team_of(global const uint* scheduled, global const uint2* tiles,
 #else
 #define END_OF_TILE barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 #endif
+
+#if VARIANT == 0
+#define SCHEDULE global const uint* scheduled, global const uint2* tiles, long first_tile, long last_tile
 #define FOR_EACH_TEAM(team) \
   row_team team; \
   ROLLED for (long tile = first_tile + GROUP_ID; \
               tile < last_tile && (team = team_of(scheduled, tiles, tile), true); END_OF_TILE, tile += GROUPS)
+#define AWAIT_EARLIER_ROWS
+#else
+// A task is its first tile and the number of tasks that it awaits. `progress` counts those drawn, and those done.
+#define SCHEDULE global const uint* scheduled, global const uint2* tiles, global const uint2* tasks, uint task_count, global uint* progress
+#define DONE (progress + 32)
+typedef struct { uint tile, end, awaited; } task;
+
+static bool find_tile(task* own, global const uint2* tasks, uint task_count, global uint* progress, local uint* drawn) {
+  if (own->tile < own->end) return true;
+  if (ITEM == 0) {
+    if (own->end > 0) asm volatile("red.release.gpu.global.add.u32 [%0], 1;" :: "l"(DONE) : "memory");
+    *drawn = atomic_inc(progress);
+  }
+  SYNC;
+  const uint next = *drawn;
+  if (next >= task_count) return false;
+  own->tile = tasks[next].x, own->end = tasks[next + 1].x, own->awaited = tasks[next].y;
+  return true;
+}
+
+// The tries without progress outlast any task. Should they run out, the launch fails.
+static void await_tasks(task* own, global uint* progress) {
+  if (own->awaited == 0) return;
+  ROLLED for (uint done = 0, tries = 0; ITEM == 0; ++tries) {
+    const uint before = done;
+    asm volatile("ld.acquire.gpu.global.u32 %0, [%1];" : "=r"(done) : "l"(DONE) : "memory");
+    if (done >= own->awaited) break;
+    if (own->awaited - done > 128) asm volatile("nanosleep.u32 300;");
+    if (done != before) tries = 0;
+    if (tries >> 27) asm volatile("trap;");
+  }
+  END_OF_TILE;
+  own->awaited = 0;
+}
+
+#define FOR_EACH_TEAM(team) \
+  local uint drawn; \
+  row_team team; \
+  task own_task = {0, 0, 0}; \
+  ROLLED for (; find_tile(&own_task, tasks, task_count, progress, &drawn) && (team = team_of(scheduled, tiles, own_task.tile), true); \
+              END_OF_TILE, ++own_task.tile)
+#define AWAIT_EARLIER_ROWS await_tasks(&own_task, progress)
+#endif
 
 // Leaves the sum over the team in the leader's `total`. `shared` is local memory for a T of each item.
 #define SUM_OVER_TEAM(team, total, shared) \
@@ -56,38 +104,37 @@ static row_team team_of(global const uint* scheduled, global const uint2* tiles,
 )cl",
                                                                 &index_search};
 
-/// The schedule of one triangle of a square pattern. Finding the levels is serial, and done on the host.
+/// The schedule of one triangle of a square pattern.
 class level_schedule : public counted {
  public:
   /// The matrix is ordered and has rows. Its values are not read.
   DANUBE_COLD level_schedule(const csr_arrays& A, bool lower)
       : ctx_(A.context().opencl_context()), device_(device_specific::profile_of(ctx_)) {
-    std::vector<cl_uint> offsets(A.rows + 1), columns(A.nnz);
-    backend::memory_read(A.offsets, 0, 4 * offsets.size(), offsets.data());
-    backend::memory_read(A.columns, 0, 4 * columns.size(), columns.data());
-    std::vector<row> rows = rows_of_triangle(offsets, columns, lower);
     if (device_.is_cpu()) {
-      steps_.push_back({0, rows.size(), false});
-    } else {
-      const std::vector<cl_uint> levels = levels_of(rows, columns);
-      sort_by(rows, [&](const row& own) { return widest_shift - team_shift(own); });
-      sort_by(rows, [&](const row& own) { return levels[own.index]; });
-      cut_into_tiles(rows, levels);
-      levels_ = levels[rows.back().index] + std::size_t{1};
+      scheduled_ = host_level_search(A, lower).in_order_of_substitution();
+      steps_.push_back({0, A.rows, false});
+      return;
     }
-    backend::memory_create(scheduled_, sizeof(row) * rows.size(), ctx_, rows.data());
+    const row_levels found = levels_of(A, lower);
+    scheduled_ = found.rows;
+    levels_ = found.widths.size();
+    cut_into_tiles(found);
+    if (gains_by_one_launch()) list_tasks();
   }
 
   /// Whether the schedule was made for the shape that kernels now have in its context.
-  bool suits_device() const { return device_specific::profile_of(ctx_).group_size == device_.group_size; }
+  bool suits_device() const {
+    const device_specific::profile now = device_specific::profile_of(ctx_);
+    return now.group_size == device_.group_size && now.nvidia_capability == device_.nvidia_capability;
+  }
   /// 0 on a CPU, which needs none.
   std::size_t levels() const { return levels_; }
-  std::size_t launches() const { return steps_.size(); }
+  std::size_t steps() const { return steps_.size(); }
 
   /// Runs a kernel over all rows. Its program uses `scheduled_rows`, and `arguments` follow those of the schedule.
   template <class... Arguments>
-  void run(const device_specific::program_source& program, const char* name, element_type type,
-           const Arguments&... arguments) const {
+  void run_by_steps(const device_specific::program_source& program, const char* name, element_type type,
+                    const Arguments&... arguments) const {
     using device_specific::as_long;
     for (const step& next : steps_) {
       launch(ctx_, program, name, type, next.is_wide ? next.last_tile - next.first_tile : 1,
@@ -95,81 +142,75 @@ class level_schedule : public counted {
     }
   }
 
+  /// The same in as few launches as suit the device, for a kernel whose teams share the work on their rows.
+  template <class... Arguments>
+  void run(const device_specific::program_source& program, const char* name, element_type type,
+           const Arguments&... arguments) const {
+    if (task_count_ == 0) return run_by_steps(program, name, type, arguments...);
+    const device_counters<64> progress(ctx_);
+    // Enough groups that those of the next steps have their rows at hand.
+    const std::size_t groups = std::min(device_.resident_groups(), 8 + 4 * std::size_t{task_count_} / steps_.size());
+    launch(ctx_, program, name, type, groups,
+           {scheduled_, tiles_, tasks_, task_count_, progress.memory(), arguments...}, {1});
+  }
+
  private:
-  struct row {
-    cl_uint index, begin, end;
-  };
   struct step {
     std::size_t first_tile, last_tile;
     bool is_wide;
   };
 
-  static constexpr unsigned widest_shift = 31;
-  static constexpr std::size_t entries_per_item = 4;
   /// One group does this many tiles in about the time of a launch.
   static constexpr std::size_t narrow_tiles = 2;
-
-  // In the order of substitution.
-  static std::vector<row> rows_of_triangle(const std::vector<cl_uint>& offsets, const std::vector<cl_uint>& columns,
-                                           bool lower) {
-    std::vector<row> rows(offsets.size() - 1);
-    for (cl_uint i = 0; i < rows.size(); ++i) {
-      cl_uint split = offsets[i];
-      while (split < offsets[i + 1] && columns[split] < i + (lower ? 0 : 1)) ++split;
-      rows[lower ? i : rows.size() - 1 - i] = lower ? row{i, offsets[i], split} : row{i, split, offsets[i + 1]};
-    }
-    return rows;
-  }
-
-  static std::vector<cl_uint> levels_of(const std::vector<row>& rows, const std::vector<cl_uint>& columns) {
-    std::vector<cl_uint> levels(rows.size());
-    for (const row& own : rows) {
-      cl_uint level = 0;
-      for (cl_uint k = own.begin; k < own.end; ++k) level = levels[columns[k]] < level ? level : levels[columns[k]] + 1;
-      levels[own.index] = level;
-    }
-    return levels;
-  }
-
-  unsigned team_shift(const row& own) const {
-    return device_specific::covering_shift(device_specific::divide_up(own.end - own.begin, entries_per_item),
-                                           device_.group_size);
-  }
-
-  // A stable counting sort.
-  template <class Key>
-  static void sort_by(std::vector<row>& rows, Key key) {
-    std::vector<cl_uint> starts(rows.size() + widest_shift + 2);
-    for (const row& own : rows) ++starts[key(own) + std::size_t{1}];
-    for (std::size_t k = 1; k < starts.size(); ++k) starts[k] += starts[k - 1];
-    std::vector<row> sorted(rows.size());
-    for (const row& own : rows) sorted[starts[key(own)]++] = own;
-    rows.swap(sorted);
-  }
+  /// The tiles of one task, which bound how long others wait for it.
+  static constexpr std::size_t longest_task = 4096;
 
   // The longest rows of a level come first, so the teams of a tile are large enough if they suit its first row.
-  void cut_into_tiles(const std::vector<row>& rows, const std::vector<cl_uint>& levels) {
+  void cut_into_tiles(const row_levels& found) {
     std::vector<cl_uint> tiles;
-    for (std::size_t begin = 0, end = 0; begin < rows.size(); begin = end) {
-      while (end < rows.size() && levels[rows[end].index] == levels[rows[begin].index]) ++end;
+    std::size_t end = 0;
+    for (const cl_uint width : found.widths) {
       const std::size_t first_tile = tiles.size() / 2;
-      for (std::size_t at = begin; at < end; at += device_.group_size >> tiles.back()) {
+      end += width;
+      for (std::size_t at = end - width; at < end; at += device_.group_size >> tiles.back()) {
         tiles.push_back(static_cast<cl_uint>(at));
-        tiles.push_back(team_shift(rows[at]));
+        tiles.push_back(found.team_shifts[at]);
       }
       const bool is_wide = tiles.size() / 2 - first_tile > narrow_tiles;
-      if (is_wide || steps_.empty() || steps_.back().is_wide) steps_.push_back({first_tile, 0, is_wide});
+      if (is_wide || steps_.empty() || steps_.back().is_wide || first_tile - steps_.back().first_tile >= longest_task)
+        steps_.push_back({first_tile, 0, is_wide});
       steps_.back().last_tile = tiles.size() / 2;
     }
-    tiles.resize(tiles.size() + 2, static_cast<cl_uint>(rows.size()));
+    tiles.resize(tiles.size() + 2, static_cast<cl_uint>(end));
     backend::memory_create(tiles_, 4 * tiles.size(), ctx_, tiles.data());
+  }
+
+  // Steps that fill the device lose nothing to their launches.
+  bool gains_by_one_launch() const {
+    return device_.nvidia_capability >= 70 && steps_.size() > 2 &&
+           steps_.back().last_tile < steps_.size() * device_.resident_groups();
+  }
+
+  void list_tasks() {
+    std::vector<cl_uint> tasks;
+    for (const step& next : steps_) {
+      const cl_uint awaited = task_count_;
+      for (std::size_t tile = next.first_tile; tile < (next.is_wide ? next.last_tile : next.first_tile + 1); ++tile) {
+        tasks.push_back(static_cast<cl_uint>(tile));
+        tasks.push_back(awaited);
+        ++task_count_;
+      }
+    }
+    tasks.resize(tasks.size() + 2, static_cast<cl_uint>(steps_.back().last_tile));
+    backend::memory_create(tasks_, 4 * tasks.size(), ctx_, tasks.data());
   }
 
   context ctx_;
   device_specific::profile device_;
-  backend::mem_handle scheduled_, tiles_;
+  backend::mem_handle scheduled_, tiles_, tasks_;
   std::vector<step> steps_;
   std::size_t levels_ = 0;
+  cl_uint task_count_ = 0;
 };
 
 /// The schedule that is kept with the matrix while its pattern lasts. `A` is the matrix's ordered arrays.

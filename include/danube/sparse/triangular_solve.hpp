@@ -27,14 +27,26 @@ KERNEL substitute(SCHEDULE, global const uint* columns, global const T* values, 
                   global T* x, long offset, long step) {
   local T shared[GROUP];
   FOR_EACH_TEAM(team) {
-    T total = 0;
-    for (long k = (long)team.begin + team.member; k < team.end; k += team.size)
-      total += MULTIPLY(values[k], x[offset + columns[k] * step]);
-    SUM_OVER_TEAM(team, total, shared)
+    long k = (long)team.begin + team.member;
+    T total = 0, given = 0, pivot = 0;
     if (team.leads) {
-      const T rest = x[offset + team.row * step] - total;
-      x[offset + team.row * step] = diagonal ? DIVIDE(rest, diagonal[team.row]) : rest;
+      given = x[offset + team.row * step];
+      if (diagonal) pivot = diagonal[team.row];
     }
+#if !CPU_SHAPE
+    // The first entries arrive while earlier rows are being solved, and their unknowns are then read side by side.
+    uint column[4];
+    T value[4], known[4];
+#define EACH_FIRST_ENTRY UNROLL for (int n = 0; n < 4; ++n) if (k + n * team.size < team.end)
+    EACH_FIRST_ENTRY column[n] = columns[k + n * team.size], value[n] = values[k + n * team.size];
+    AWAIT_EARLIER_ROWS;
+    EACH_FIRST_ENTRY known[n] = x[offset + column[n] * step];
+    EACH_FIRST_ENTRY total += MULTIPLY(value[n], known[n]);
+    k += 4 * team.size;
+#endif
+    for (; k < team.end; k += team.size) total += MULTIPLY(values[k], x[offset + columns[k] * step]);
+    SUM_OVER_TEAM(team, total, shared)
+    if (team.leads) x[offset + team.row * step] = diagonal ? DIVIDE(given - total, pivot) : given - total;
   }
 })cl",
                                                                      &scheduled_division};
