@@ -11,7 +11,8 @@
 #include <utility>
 #include <vector>
 
-#include "danube/preconditioners/host_threads.hpp"
+#include "danube/backend/host_threads.hpp"
+#include "danube/preconditioners/stacked_rows.hpp"
 #include "danube/sparse/host_csr.hpp"
 #include "danube/sparse/zero_on_diagonal.hpp"
 

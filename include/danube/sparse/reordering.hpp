@@ -44,9 +44,8 @@ namespace detail::reordering {
 
 inline packed_lists pattern_of(const csr_arrays& A) {
   require_square("reorder", A.rows, A.cols);
-  packed_lists rows{std::vector<std::size_t>(A.rows + 1), node_list(A.nnz)};
+  packed_lists rows{large_vector<std::size_t>(A.rows + 1), read_array<unsigned>(A.columns, A.nnz)};
   if (A.rows > 0) download_indices(A.offsets, rows.starts.data(), A.rows + 1);
-  download_indices(A.columns, rows.nodes.data(), A.nnz);
   return rows;
 }
 
@@ -97,9 +96,9 @@ auto reorder(const Matrix& A, const Tag& tag) {
   const graph pattern(pattern_of(A));
   if (pattern.size() > 0 && pattern.size() - 1 > static_cast<std::size_t>(std::numeric_limits<index>::max()))
     detail::fail<std::out_of_range>("the type of the result cannot number $0 rows", {pattern.size()});
-  std::vector<index> result;
-  result.reserve(pattern.size());
-  for (const unsigned place : new_indices(pattern, tag)) result.push_back(static_cast<index>(place));
+  const node_list places = new_indices(pattern, tag);
+  std::vector<index> result = danube::detail::large_vector<index>(places.size());
+  for (std::size_t i = 0; i < places.size(); ++i) result[i] = static_cast<index>(places[i]);
   return result;
 }
 

@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <utility>
 
-#include "danube/sparse/reordering/graph.hpp"
+#include "danube/sparse/reordering/level_structure.hpp"
 
 namespace danube::detail::reordering {
 
@@ -34,10 +34,10 @@ inline node_list cuthill_mckee(const graph& pattern, double reach, std::size_t f
     level_structure best = std::move(ends.first);
     const auto consider = [&](level_structure&& levels) {
       if (levels.bandwidth < best.bandwidth) best = std::move(levels);
+      return true;
     };
     consider(std::move(ends.second));
-    for (const unsigned root : low_degree_roots(pattern, best.nodes, reach, further_roots))
-      consider(search.levels_from(root));
+    search.from_each(low_degree_roots(pattern, best.nodes, reach, further_roots), best.nodes.size(), consider);
     return std::move(best.nodes);
   });
 }

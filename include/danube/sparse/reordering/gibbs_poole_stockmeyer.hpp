@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include "danube/sparse/reordering/graph.hpp"
+#include "danube/sparse/reordering/level_structure.hpp"
 
 namespace danube::detail::reordering {
 
@@ -21,8 +21,8 @@ class gibbs_poole_stockmeyer {
 
  private:
   explicit gibbs_poole_stockmeyer(const graph& pattern)
-      : graph_(pattern), search_(pattern), level_(pattern.size(), none), is_taken_(pattern.size()) {
-    for (node_list& levels : choices_) levels.resize(pattern.size());
+      : graph_(pattern), search_(pattern), level_(large_vector(pattern.size(), none)), is_taken_(pattern.size()) {
+    for (node_list& levels : choices_) levels = large_vector<unsigned>(pattern.size());
   }
 
   node_list order_of(unsigned start) {
@@ -84,14 +84,16 @@ class gibbs_poole_stockmeyer {
   // lowest degree whenever those run out.
   node_list numbered_by_levels(node_list& component, unsigned depth) {
     node_list order;
+    order.reserve(component.size());
     const auto take = [&](unsigned node, unsigned level) {
       if (level_[node] == level && std::exchange(is_taken_[node], char{1}) == 0) order.push_back(node);
     };
     take(component[0], 0);
     graph_.sort_by_degree(component);
-    const packed_lists levels = packed_lists::collect(depth, [&](auto add) {
-      for (const unsigned node : component) add(level_[node], node);
-    });
+    const packed_lists levels =
+        packed_lists::collect(depth, {component.size(), component.size()}, [&](unsigned first, unsigned end, auto add) {
+          for (unsigned k = first; k < end; ++k) add(level_[component[k]], component[k]);
+        });
     for (unsigned level = 0; level < depth; ++level) {
       std::size_t next = levels.starts[level == 0 ? 0 : level - 1];
       for (const unsigned fresh : levels[level]) {
