@@ -73,6 +73,15 @@ DANUBE_COLD double largest_magnitude(const scheduler::tree& A) {
   return host_entries(reduction(scheduler::op::max, real_type(A->type()), magnitudes(A))).real(0);
 }
 
+/// The first entry of a real vector that is above `limit` or no number. It is read only if there is one.
+DANUBE_COLD std::optional<std::size_t> first_beyond(const scheduler::view& x, double limit) {
+  if (largest_magnitude(leaf(x)) <= limit) return {};
+  const host_entries entries(leaf(x));
+  std::size_t i = 0;
+  while (entries.modulus(i) <= limit) ++i;
+  return i;
+}
+
 /// Throws unless all entries are finite, and returns the largest magnitude.
 DANUBE_COLD double require_finite(const char* operation, const scheduler::view& A) {
   const double largest = largest_magnitude(leaf(A));

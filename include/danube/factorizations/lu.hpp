@@ -43,7 +43,7 @@ class lu_factors : public stored_factors {
                 sums_where(op::greater, entry_products(magnitudes(leaf(columns_of(entries, 0, steps()))),
                                                        as_rows(leaf(upper), rows()))));
     assign_view(column_vector(sums, of_pivot, steps()), magnitudes(leaf(diagonal_of(entries))));
-    judge(host_entries(leaf(sums)), lost);
+    judge(host_entries(leaf(rows_of(sums, 0, steps()))), rows_of(sums, steps(), rows() - steps()), lost);
   }
 
   DANUBE_COLD void solve(const scheduler::tree& target) const {
@@ -102,15 +102,18 @@ class lu_factors : public stored_factors {
   /// The columns of the sums: |A|, |U|, |L - I| |U|, and the modulus of the pivot.
   enum sum : std::size_t { of_matrix, of_upper, of_rest, of_pivot };
 
-  DANUBE_OUTLINE void judge(const host_entries& sums, double lost) {
-    const auto at = [&](sum which, std::size_t i) { return sums.real(which * rows() + i); };
-    for (std::size_t i = 0; i < rows(); ++i) norm_ = at(of_matrix, i) > norm_ ? at(of_matrix, i) : norm_;
+  /// The sums of the rows with a pivot are on the host. Those `below` them may be very many.
+  DANUBE_OUTLINE void judge(const host_entries& sums, const scheduler::view& below, double lost) {
+    const auto at = [&](sum which, std::size_t i) { return sums.real(which * steps() + i); };
+    norm_ = largest_magnitude(leaf(below.column(of_matrix)));
+    for (std::size_t i = 0; i < steps(); ++i) norm_ = at(of_matrix, i) > norm_ ? at(of_matrix, i) : norm_;
     // LAPACK allows errors of 30 n epsilons. The square root is for partial pivoting's usual growth in large matrices.
     const auto size = static_cast<double>(rows() + cols() - steps());
     const double limit = size * (32 + std::sqrt(size)) * norm_;
-    for (std::size_t i = 0; i < rows() && !unstable; ++i) {
+    for (std::size_t i = 0; i < steps() && !unstable; ++i) {
       if (!(at(of_upper, i) + at(of_rest, i) <= limit)) unstable = i;
     }
+    if (!unstable && (unstable = first_beyond(below.column(of_rest), limit))) *unstable += steps();
     // The row's sum bounds what was subtracted from its pivot, and usually spares the work of finding that.
     host_entries subtracted;
     for (std::size_t i = 0; i < steps() && !singular; ++i) {

@@ -3,6 +3,7 @@
 
 #include <cmath>
 #include <cstddef>
+#include <limits>
 #include <optional>
 #include <type_traits>
 #include <vector>
@@ -23,12 +24,20 @@ class qr_factors : public stored_factors {
     if (steps() == 0) return;
     factor_qr(entries, tau);
     const host_entries diagonal(leaf(diagonal_of(entries)));
-    const host_entries sums(sums_where(scheduler::op::greater_equal,
-                                       scaled_magnitudes(rows_of(entries, 0, steps()).transposed(), headroom)));
-    for (std::size_t j = 0; j < cols(); ++j) {
-      if (!std::isfinite(sums.real(j))) fail<std::overflow_error>("the QR factorisation overflows in column $0", {j});
-      if (!dependent && j < steps() && diagonal.modulus(j) <= lost / headroom * sums.real(j)) dependent = j;
+    const scheduler::view all_sums =
+        evaluated(sums_where(scheduler::op::greater_equal,
+                             scaled_magnitudes(rows_of(entries, 0, steps()).transposed(), headroom)),
+                  real_type(entries.type));
+    const auto overflow = [](std::size_t j) {
+      fail<std::overflow_error>("the QR factorisation overflows in column $0", {j});
+    };
+    const host_entries sums(leaf(rows_of(all_sums, 0, steps())));
+    for (std::size_t j = 0; j < steps(); ++j) {
+      if (!std::isfinite(sums.real(j))) overflow(j);
+      if (!dependent && diagonal.modulus(j) <= lost / headroom * sums.real(j)) dependent = j;
     }
+    if (const auto j = first_beyond(rows_of(all_sums, steps(), cols() - steps()), std::numeric_limits<double>::max()))
+      overflow(steps() + *j);
   }
 
   DANUBE_COLD void apply_q(const scheduler::tree& target, bool adjoint) const {
