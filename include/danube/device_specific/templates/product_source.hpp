@@ -69,8 +69,10 @@ inline constexpr program_source gpu_product_source{R"cl(
 #define a_HELD TILE_0
 #define b_HELD (TILE_1 / 2)
 #define FIRST_COL (ITEM / 32 / (SIZE_0 / 8) * 4 * TILE_1)
-#define a_FURTHER(i) (8 * (i))
-#define a_LINE(i) (ITEM / 32 % (SIZE_0 / 8) * 8 * TILE_0 + ITEM % 32 / 4 + a_FURTHER(i))
+// Which rows an item holds is free to choose. Runs of neighbours are loaded and stored at once.
+#define RUN (a_DEEP || IS_COMPLEX || IS_DOUBLE ? 1 : TILE_0 % 4 == 0 ? 4 : 2)
+#define a_FURTHER(i) ((i) / RUN * 8 * RUN + (i) % RUN)
+#define a_LINE(i) (ITEM / 32 % (SIZE_0 / 8) * 8 * TILE_0 + ITEM % 32 / 4 * RUN + a_FURTHER(i))
 #define b_LINE(j) (FIRST_COL + ITEM % 32 / 4 + 8 * (j))
 #define COL(j) (FIRST_COL + ITEM % 4 * 2 + (j) / 2 * 8 + (j) % 2)
 #define FOUR_SUMS(s) "+d"(s[i][2 * j]), "+d"(s[i][2 * j + 1]), "+d"(s[i + 1][2 * j]), "+d"(s[i + 1][2 * j + 1])
@@ -92,6 +94,7 @@ inline constexpr program_source gpu_product_source{R"cl(
 #define UPDATE(s, x, y) UNROLL for (int j = 0; j < b_HELD; ++j) UNROLL for (int i = 0; i < TILE_0; i += 2) MMA(s, x, y)
 #else
 #define SUM REAL
+#define RUN 1
 #define STEP 1
 #define TERMS 1
 #define TERM(n) 0
@@ -127,6 +130,7 @@ inline constexpr program_source gpu_product_source{R"cl(
 #define TARGET(X, stage) (X##_staged + (stage) * AREA(X) + PLACE(X, MY_LINE(X, pass), MY_TERM(X, pass)))
 typedef struct __attribute__((aligned(WIDTH(a) * sizeof(T)))) { T entry[WIDTH(a)]; } a_packet;
 typedef struct __attribute__((aligned(WIDTH(b) * sizeof(T)))) { T entry[WIDTH(b)]; } b_packet;
+typedef struct __attribute__((aligned(RUN * sizeof(T)))) { T entry[RUN]; } c_packet;
 
 #if FETCH == 0
 #define DECLARE(X, memory) global const T* X##_from = memory + mine.X;
@@ -243,7 +247,15 @@ KERNEL matrix_product(OPERANDS) {
   if (TILE_0 * TILE_1 > 4 && a_lines == a_LINES && b_lines == b_LINES && p.c.line_step == 1 && p.d.line_step == 1 &&
       IS_WANTED(0, b_LINES - 1 + diagonal) && IS_WANTED(a_LINES - 1, diagonal)) {
     if (p.has_addend) EACH_SUM results[i][j] += scaled(p.beta.value, (D + a_LINE(0) + COL(j) * p.d.step)[a_FURTHER(i)]);
-    EACH_SUM (C + a_LINE(0) + COL(j) * p.c.step)[a_FURTHER(i)] = results[i][j];
+    if (RUN > 1 && ((ulong)C / sizeof(T) | p.c.step) % RUN == 0) {
+      EACH_SUM if (i % RUN == 0) {
+        c_packet packet;
+        UNROLL for (int e = 0; e < RUN; ++e) packet.entry[e] = results[i + e][j];
+        *(global c_packet*)(C + a_LINE(0) + COL(j) * p.c.step + a_FURTHER(i)) = packet;
+      }
+    } else {
+      EACH_SUM (C + a_LINE(0) + COL(j) * p.c.step)[a_FURTHER(i)] = results[i][j];
+    }
     return;
   }
   if (p.has_addend) EACH_SUM {
