@@ -11,7 +11,7 @@ function(add_dense_peer name)
   message(STATUS "Dense benchmark peer: ${name}")
 endfunction()
 
-find_package(CUDAToolkit 12.4 QUIET)
+find_package(CUDAToolkit 12.8 QUIET)
 if(TARGET CUDA::cublas AND TARGET CUDA::cusolver)
   add_dense_peer(cuda CUDA::cudart CUDA::cublas CUDA::cusolver)
 endif()

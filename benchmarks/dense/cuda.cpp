@@ -16,6 +16,7 @@ class cuda_library final : public library {
   }
 
   operation decompose(const work& shape, const host_vector& entries) override {
+    if (shape.kind == job::nonsymmetric) return nonsymmetric_spectrum(shape.rows, entries);
     const int n = static_cast<int>(shape.rows);
     const std::size_t vectors = shape.kind == job::svd ? entries.size() : 1;
     const cuda_array<double> input(entries), a(entries.size()), values(shape.rows), u(vectors), v(vectors);
@@ -65,6 +66,33 @@ class cuda_library final : public library {
       check(cudaMemcpy(column.data(), c.data() + column.size() * (shape.cols - 1), column.size() * sizeof(Real),
                        cudaMemcpyDeviceToHost));
       return outcome{converted<double>(column)};
+    };
+    return {run, fetch};
+  }
+
+  operation nonsymmetric_spectrum(std::size_t size, const host_vector& entries) const {
+    const auto n = static_cast<std::int64_t>(size);
+    const cuda_array<double> input(entries), a(entries.size()), values(2 * size);
+    const cuda_array<int> status(1);
+    const auto settings = make_handle(cusolverDnCreateParams, cusolverDnDestroyParams);
+    const auto call = [=, solver = solver_.get()](auto function, auto... workspace) {
+      constexpr cusolverEigMode_t none = CUSOLVER_EIG_MODE_NOVECTOR;
+      check(function(solver, settings.get(), none, none, n, CUDA_R_64F, a.data(), n, CUDA_C_64F, values.data(),
+                     CUDA_R_64F, nullptr, n, CUDA_R_64F, nullptr, n, CUDA_R_64F, workspace...));
+    };
+    std::size_t device_bytes = 0, host_bytes = 0;
+    call(cusolverDnXgeev_bufferSize, &device_bytes, &host_bytes);
+    const cuda_array<char> device_space(device_bytes + 1);
+    const auto host_space = std::make_shared<std::vector<char>>(host_bytes + 1);
+    const auto run = [=] {
+      check(cudaMemcpyAsync(a.data(), input.data(), size * size * sizeof(double), cudaMemcpyDeviceToDevice));
+      call(cusolverDnXgeev, device_space.data(), device_bytes, host_space->data(), host_bytes, status.data());
+    };
+    const auto fetch = [=] {
+      const host_vector parts = values.download();
+      std::vector<std::complex<double>> found;
+      for (std::size_t k = 0; k < size; ++k) found.emplace_back(parts[2 * k], parts[2 * k + 1]);
+      return outcome{sorted_moduli(found)};
     };
     return {run, fetch};
   }

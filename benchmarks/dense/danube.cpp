@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "danube/dense/matrix.hpp"
+#include "danube/eigen/nonsymmetric.hpp"
 #include "danube/eigen/svd.hpp"
 #include "danube/eigen/symmetric.hpp"
 #include "danube/factorizations/cholesky.hpp"
@@ -58,6 +59,11 @@ operation spectrum(const std::shared_ptr<matrix<double>>& A, job kind) {
           [=] { return outcome{*values}; }};
 }
 
+operation nonsymmetric_spectrum(const std::shared_ptr<matrix<double>>& A) {
+  const auto values = std::make_shared<std::vector<std::complex<double>>>();
+  return {[=] { *values = la::general_eigenvalues(*A); }, [=] { return outcome{sorted_moduli(*values)}; }};
+}
+
 class danube_library final : public library {
  public:
   void wait() override { danube::backend::finish(); }
@@ -74,6 +80,7 @@ class danube_library final : public library {
     const auto A = uploaded<double>(a.data(), a.size(), shape.rows);
     if (shape.kind == job::lu) return factorization<lu>(A, &lu::upper);
     if (shape.kind == job::cholesky) return factorization<cholesky>(A, &cholesky::lower);
+    if (shape.kind == job::nonsymmetric) return nonsymmetric_spectrum(A);
     return shape.kind == job::qr ? factorization<qr>(A, &qr::r) : spectrum(A, shape.kind);
   }
 };

@@ -57,14 +57,14 @@ std::vector<work> all_work(bool is_large) {
     rows.push_back({job::gemm, type, 24, 24, tall, true});
   }
   for (const std::size_t n : {big / 8, big}) rows.push_back({job::gemm, element::complex64, n, n, n});
-  for (const job kind : {job::lu, job::cholesky, job::qr, job::eigen, job::svd}) {
+  for (const job kind : {job::lu, job::cholesky, job::qr, job::eigen, job::svd, job::nonsymmetric}) {
     for (const std::size_t n : {big / 8, big * 3 / 8 - 1, big}) rows.push_back({kind, element::float64, n, n, n});
   }
   return rows;
 }
 
 std::string name_of(const work& shape) {
-  const char* jobs[] = {"gemm ", "lu ", "cholesky ", "qr ", "eigen ", "svd "};
+  const char* jobs[] = {"gemm ", "lu ", "cholesky ", "qr ", "eigen ", "svd ", "nonsymmetric "};
   std::string name = jobs[static_cast<int>(shape.kind)] + std::to_string(shape.rows);
   if (shape.kind != job::gemm) return name;
   if (shape.cols != shape.rows || shape.depth != shape.rows)

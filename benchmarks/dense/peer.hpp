@@ -1,14 +1,17 @@
 // What the dense benchmark asks of a library. All matrices are stored by columns.
 #pragma once
 
+#include <algorithm>
+#include <complex>
 #include <cstddef>
 #include <memory>
+#include <vector>
 
 #include "peers/peer.hpp"
 
 namespace bench::dense {
 
-enum class job { gemm, lu, cholesky, qr, eigen, svd };
+enum class job { gemm, lu, cholesky, qr, eigen, svd, nonsymmetric };
 enum class element { float32, float64, complex64 };
 
 /// Only a product has another type than float64, or factors that are not square.
@@ -35,7 +38,8 @@ class library {
   /// A B, from entries of the work's type that outlive the operation. The outcome is its last column.
   virtual operation multiply(const work& shape, const void* a, const void* b) = 0;
   /// Copies A and decomposes it: with pivots, with eigenvectors, with singular vectors. The outcome is the diagonal of
-  /// the triangular factor, the ascending eigenvalues or the descending singular values.
+  /// the triangular factor, the ascending eigenvalues or the descending singular values. Of a nonsymmetric matrix it
+  /// finds the eigenvalues alone, and the outcome is their `sorted_moduli`.
   virtual operation decompose(const work& /*shape*/, const host_vector& /*a*/) { return {}; }
 };
 
@@ -43,6 +47,13 @@ inline host_vector diagonal_of(const host_vector& square, std::size_t size) {
   host_vector diagonal(size);
   for (std::size_t i = 0; i < size; ++i) diagonal[i] = square[i * (size + 1)];
   return diagonal;
+}
+
+inline host_vector sorted_moduli(const std::vector<std::complex<double>>& values) {
+  host_vector moduli;
+  for (const std::complex<double>& value : values) moduli.push_back(std::abs(value));
+  std::sort(moduli.begin(), moduli.end());
+  return moduli;
 }
 
 /// Stores danube's default device.

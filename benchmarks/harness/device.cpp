@@ -88,4 +88,26 @@ double measure_bandwidth(cl_device_id device, std::size_t array_bytes) {
   return best;
 }
 
+double measure_transfers(cl_device_id device) {
+  constexpr std::size_t bytes = 64 << 20;
+  const auto context = make(clCreateContext, clReleaseContext, nullptr, 1U, &device, nullptr, nullptr);
+  const auto queue = make(clCreateCommandQueue, clReleaseCommandQueue, context.get(), device, 0U);
+  const auto target = make(clCreateBuffer, clReleaseMemObject, context.get(), 0U, bytes, nullptr);
+  const auto pinned =
+      make(clCreateBuffer, clReleaseMemObject, context.get(), cl_mem_flags{CL_MEM_ALLOC_HOST_PTR}, bytes, nullptr);
+  cl_int status = CL_SUCCESS;
+  void* const host =
+      clEnqueueMapBuffer(queue.get(), pinned.get(), CL_TRUE, CL_MAP_WRITE, 0, bytes, 0, nullptr, nullptr, &status);
+  check(status);
+  std::fill_n(static_cast<char*>(host), bytes, 1);
+  const auto write = [&] {
+    check(clEnqueueWriteBuffer(queue.get(), target.get(), CL_FALSE, 0, bytes, host, 0, nullptr, nullptr));
+  };
+  const auto wait = [&] { check(clFinish(queue.get())); };
+  const double seconds = time_per_call({3}, write, wait);
+  check(clEnqueueUnmapMemObject(queue.get(), pinned.get(), host, 0, nullptr, nullptr));
+  wait();
+  return bytes / seconds;
+}
+
 }  // namespace bench

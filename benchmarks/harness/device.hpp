@@ -12,4 +12,7 @@ bool is_cpu(cl_device_id device);
 /// Bytes per second of the fastest of a few triad kernels, on three arrays of up to `array_bytes` each.
 double measure_bandwidth(cl_device_id device, std::size_t array_bytes);
 
+/// Bytes per second of a write to the device from pinned memory.
+double measure_transfers(cl_device_id device);
+
 }  // namespace bench

@@ -32,6 +32,7 @@ double seconds_of(const std::function<void()>& run) {
 struct device_limits {
   device_limits() : is_cpu(bench::is_cpu(danube::ocl::current_device().id())) {
     bytes_per_second = bench::measure_bandwidth(danube::ocl::current_device().id(), (is_cpu ? 128U : 512U) << 20U);
+    transfer_speed = is_cpu ? bytes_per_second : bench::measure_transfers(danube::ocl::current_device().id());
     const std::size_t side = is_cpu ? 1024 : 4096;
     const danube::matrix<double> A(side, side);
     danube::matrix<double> C(side, side);
@@ -42,11 +43,12 @@ struct device_limits {
   }
 
   double least_seconds(sweep::cost least) const {
-    return launch_seconds + std::max(least.bytes / bytes_per_second, least.flops / flops_per_second);
+    return launch_seconds + std::max({least.bytes / bytes_per_second, least.flops / flops_per_second,
+                                      least.transferred / transfer_speed});
   }
 
   bool is_cpu;
-  double bytes_per_second = 0, flops_per_second = 0, launch_seconds = 0;
+  double bytes_per_second = 0, transfer_speed = 0, flops_per_second = 0, launch_seconds = 0;
 };
 
 class printed_sheet : public sweep::sheet {
@@ -106,8 +108,9 @@ int main(int argc, char** argv) try {
     throw std::invalid_argument("a size is from a thousand to a thousand million entries");
   const device_limits limits;
   if (sizes.empty()) sizes = {1024, 1000003, std::size_t{1} << (limits.is_cpu ? 23U : 26U)};
-  std::printf("%s: %.1f GB/s, %.0f GFLOP/s, %.1f us a launch\n", danube::ocl::current_device().name().c_str(),
-              limits.bytes_per_second / 1e9, limits.flops_per_second / 1e9, limits.launch_seconds * 1e6);
+  std::printf("%s: %.1f GB/s, %.1f GB/s from the host, %.0f GFLOP/s, %.1f us a launch\n",
+              danube::ocl::current_device().name().c_str(), limits.bytes_per_second / 1e9, limits.transfer_speed / 1e9,
+              limits.flops_per_second / 1e9, limits.launch_seconds * 1e6);
   printed_sheet out(limits, argc > filter ? argv[filter] : "", profiles);
   for (const std::size_t entries : sizes) out.time_all(entries);
 } catch (const std::exception& error) {

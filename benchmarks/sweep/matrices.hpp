@@ -48,8 +48,8 @@ void time_matrices(sheet& out, std::size_t entries, const matrix_form& form) {
   out.row("column sums", moving<T>(all + n), [&] { turned_result = column_sum(A); });
   out.row("norm_frobenius", moving<T>(all), [&] { s = norm_frobenius(A); });
   std::vector<std::vector<T>> host(rows, std::vector<T>(cols));
-  out.row("copy to the host", moving<T>(2 * all), [&] { copy(A, host); });
-  out.row("copy from the host", moving<T>(2 * all), [&] { copy(host, C); });
+  out.row("copy to the host", transferring(moving<T>(all)), [&] { copy(A, host); });
+  out.row("copy from the host", transferring(moving<T>(all)), [&] { copy(host, C); });
   if (rows != cols) return;
   out.row("identity", moving<T>(all), [&] { C = identity_matrix<T>(rows); });
   out.row("diagonal matrix", moving<T>(all), [&] { C = diag(x); });

@@ -25,6 +25,9 @@ cost moving(double entries, double operations = 0) {
   return {entries * sizeof(T), operations * (is_real<T> ? 1 : 4)};
 }
 
+/// The cost of passing the bytes of `data` between the host and the device.
+inline cost transferring(cost data) { return {2 * data.bytes, 0, data.bytes}; }
+
 inline double real(std::size_t count) { return static_cast<double>(count); }
 
 /// The side of a square or cube of about so many entries.

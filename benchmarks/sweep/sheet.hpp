@@ -11,6 +11,7 @@ namespace sweep {
 struct cost {
   double bytes = 0;
   double flops = 0;
+  double transferred = 0;  ///< The bytes that pass between the host and the device.
 };
 
 class sheet {

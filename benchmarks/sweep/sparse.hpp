@@ -60,8 +60,10 @@ class sparse_operations {
     out_.row("diagonal", passes(0.3, 1), [&] { y_ = diag(A_); });
     out_.row("random permutation", passes(2), [&] { C = permute(A_, new_index); });
     out_.row("resize", passes(2), [&] { (C = A_).resize(size_ - 1, size_ - 1); });
-    out_.row("Cuthill-McKee", passes(1), [&] { reorder(A_, cuthill_mckee_tag()); });
-    out_.row("Gibbs-Poole-Stockmeyer", passes(1), [&] { reorder(A_, gibbs_poole_stockmeyer_tag()); });
+    // The work is on the host, which needs the pattern.
+    const cost reordering{bytes_, 0, 4 * real(A_.nnz() + size_)};
+    out_.row("Cuthill-McKee", reordering, [&] { reorder(A_, cuthill_mckee_tag()); });
+    out_.row("Gibbs-Poole-Stockmeyer", reordering, [&] { reorder(A_, gibbs_poole_stockmeyer_tag()); });
   }
 
   void assembly() {
@@ -75,9 +77,9 @@ class sparse_operations {
     out_.row("assembly", passes(2), [&] { C = assemble(row_of, column_of, values, size_, size_); });
     out_.row("assembly of new values", passes(2), [&] { C = assembler(values); });
     out_.row("set_values", moving<T>(2 * real(values.size())), [&] { C.set_values(values); });
-    out_.row("copy from the host", passes(2), [&] { C.set(host); });
-    out_.row("copy to the host", passes(2), [&] { A_.to_host(); });
-    out_.row("set_triplets", passes(2),
+    out_.row("copy from the host", transferring(passes(1)), [&] { C.set(host); });
+    out_.row("copy to the host", transferring(passes(1)), [&] { A_.to_host(); });
+    out_.row("set_triplets", transferring(passes(1)),
              [&] { C.set_triplets(rows.data(), host.columns.data(), host.values.data(), size_, size_, rows.size()); });
   }
 

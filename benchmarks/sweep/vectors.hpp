@@ -69,8 +69,8 @@ void time_vectors(sheet& out, std::size_t size, std::size_t stride) {
   out.row("scatter at random", moving<T>(2.5 * n), [&] { scatter(x, places, z); });
   out.row("plane_rotation", moving<T>(4 * n), [&] { plane_rotation(x, y, 0.6, 0.8); });
   std::vector<T> host(size);
-  out.row("copy to the host", moving<T>(2 * n), [&] { copy(x, host); });
-  out.row("copy from the host", moving<T>(2 * n), [&] { copy(host, z); });
+  out.row("copy to the host", transferring(moving<T>(n)), [&] { copy(x, host); });
+  out.row("copy from the host", transferring(moving<T>(n)), [&] { copy(host, z); });
 }
 
 }  // namespace sweep
