@@ -1,6 +1,6 @@
 // The QR iteration on a large Hessenberg matrix, with chains of small bulges and aggressive early deflation (K. Braman,
-// R. Byers and R. Mathias, 2002). The host works on one window of the diagonal at a time, and the device applies the
-// window's transformation to all else.
+// R. Byers and R. Mathias, 2002). Both work on one window of the diagonal at a time, the chains on the device and the
+// deflation on the host. The device applies the window's transformation to all else.
 #pragma once
 
 #include <algorithm>
@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "danube/eigen/bulge_chain.hpp"
 #include "danube/eigen/hessenberg_reduction.hpp"
 #include "danube/eigen/host/francis.hpp"
 
@@ -20,7 +21,7 @@ class multishift_qr {
 
  public:
   /// H is a Hessenberg matrix with a norm near 1.
-  explicit multishift_qr(const similarity& A) : A_(A), values_(A.size()), end_(A.size()) {}
+  explicit multishift_qr(const similarity& A) : A_(A), chain_(A.both), values_(A.size()), end_(A.size()) {}
 
   /// Returns the eigenvalues, a conjugate pair with its upper member first. If there is a Z, H becomes the Schur form
   /// with them in this order.
@@ -32,10 +33,10 @@ class multishift_qr {
       in_vain = end_ < old_end ? 0 : in_vain + 1;
       if (in_vain > 300) host::fail_to_converge(end_ - first_);
       // After a good harvest, another is likely without a sweep.
-      if (end_ - first_ <= whole_block || 6 * (old_end - end_) > old_end - top) continue;
+      if (end_ - first_ <= whole_block || 4 * (old_end - end_) > old_end - top) continue;
       const std::vector<host::shift_pair> shifts = choose_shifts(top, spike, in_vain);
-      for (std::size_t done = 0; done < shifts.size(); done += longest_chain) {
-        chase(shifts.data() + done, std::min(longest_chain, shifts.size() - done));
+      for (std::size_t done = 0; done < shifts.size(); done += chain_.length()) {
+        chase(shifts.data() + done, std::min(chain_.length(), shifts.size() - done));
       }
     }
     return values_;
@@ -44,11 +45,11 @@ class multishift_qr {
  private:
   /// A block of up to so many rows is left to the host.
   static constexpr std::size_t whole_block = 48;
-  static constexpr std::size_t longest_chain = 12;
 
   std::size_t window_size() const {
     const std::size_t rows = end_ - first_;
-    return rows <= whole_block ? rows : std::min(rows, std::clamp<std::size_t>(A_.size() / 16, 24, 128));
+    const auto usual = static_cast<std::size_t>(std::sqrt(static_cast<double>(A_.size())));
+    return rows <= whole_block ? rows : std::min(rows, std::clamp<std::size_t>(usual, 24, 128));
   }
 
   /// Sets `first_` to the start of the last block that does not split. Returns the entry to the left of its window.
@@ -105,15 +106,16 @@ class multishift_qr {
     for (std::size_t i = 0; i < open; ++i) bordered(i + 1, 0) = spike * conjugated(U(0, i));
     host::reduce_to_hessenberg(bordered, vectors, open + 1);
     if (top > first_) bordered.block(1, 0, 1, 1).write_to(A_.h(top, top - 1, 1, 1));
-    store_window(top, bordered.block(1, 1, size, size), vectors.block(0, 1, size, size));
+    bordered.block(1, 1, size, size).write_to(A_.h(top, top, size, size));
+    transform_beside_window(top, vectors.block(0, 1, size, size).beside(A_.both));
     end_ = top + open;
   }
 
-  /// The eigenvalues of the window that came nearest to deflating.
+  /// The eigenvalues of the window that have not deflated.
   std::vector<host::shift_pair> choose_shifts(std::size_t top, W spike, std::size_t in_vain) const {
     std::vector<host::shift_pair> shifts;
     const host::complex* single = nullptr;
-    for (std::size_t i = top; i < end_ && 3 * shifts.size() < window_size(); ++i) {
+    for (std::size_t i = top; i < end_; ++i) {
       if (in_vain % 6 == 5) {
         const host::complex centre = is_complex_v<W> ? values_[i] : values_[i].real();
         shifts.push_back(host::exceptional_shifts(centre, rough_abs(spike), in_vain + i));
@@ -129,32 +131,28 @@ class multishift_qr {
     return shifts;
   }
 
-  /// Chases one bulge for each pair of shifts down the block, three rows apart.
-  void chase(const host::shift_pair* shifts, std::size_t count) {
-    std::vector<std::size_t> next(count, first_);
-    while (next.back() + 1 < end_) {
-      const std::size_t top = std::max(next.back(), first_ + 1) - 1, size = std::min(end_ - top, 6 * longest_chain + 4);
-      small H(A_.h(top, top, size, size)), U(size, size, 1);
-      std::size_t stop = top + size == end_ ? end_ - 1 : top + size - 3;
-      for (std::size_t bulge = 0; bulge < count; ++bulge) {
-        const std::size_t from = next[bulge] - top;
-        for (std::size_t& k = next[bulge]; k < stop; ++k) {
-          W v[3];
-          // Each bulge before this one has added two subdiagonals to U.
-          host::move_bulge(H, k - top, k == first_, size, shifts[bulge], v)
-              .apply_to_columns(U, k - top, from, std::min(size, k - top + 3 + 2 * bulge));
-        }
-        if (next[bulge] + 1 < end_) stop = std::max(next[bulge], first_ + 3) - 3;
-      }
-      store_window(top, H, U);
+  /// Chases one bulge for each pair of shifts down the block.
+  DANUBE_COLD void chase(const host::shift_pair* shifts, std::size_t count) const {
+    small numbers(3, count);
+    for (std::size_t k = 0; k < count; ++k) {
+      numbers(0, k) = narrowed<W>(shifts[k].first);
+      numbers(1, k) = narrowed<W>(shifts[k].second);
+      if (!is_complex_v<W>) numbers(2, k) = shifts[k].first.imag();
+    }
+    const view on_device = numbers.beside(A_.both);
+    const std::size_t lag = 3 * (count - 1), end_time = end_ - 1 + lag;
+    for (std::size_t time = first_; time < end_time;) {
+      const std::size_t top = std::max(time, first_ + lag + 1) - lag - 1;
+      const std::size_t size = std::min(end_ - top, chain_.window_size());
+      const std::size_t stop = top + size == end_ ? end_time : top + size - 3;
+      transform_beside_window(top, chain_.chase(A_.h(top, top, size, size), on_device, time - top, stop - top));
+      time = stop;
     }
   }
 
-  /// Writes the window from row `top` back, and applies its transformation to the rows and columns through it.
-  DANUBE_COLD void store_window(std::size_t top, const small& window, const small& transformation) const {
-    const std::size_t size = window.rows(), next = top + size;
-    window.write_to(A_.h(top, top, size, size));
-    const view U = transformation.beside(A_.both);
+  /// Applies the transformation U of the window from row `top` to the rest of its rows and columns.
+  DANUBE_COLD void transform_beside_window(std::size_t top, const view& U) const {
+    const std::size_t size = U.extent.rows, next = top + size;
     const bool whole = A_.rows_of_z() > 0;
     const view above = whole ? A_.above(top, top, size) : A_.h(first_, top, top - first_, size);
     const view right = A_.h(top, next, size, (whole ? A_.size() : end_) - next);
@@ -163,6 +161,7 @@ class multishift_qr {
   }
 
   const similarity& A_;
+  const bulge_chain chain_;
   const double epsilon_ = epsilon_of(A_.both.type);
   std::vector<host::complex> values_;
   std::size_t first_ = 0, end_;  ///< The rows of the block in work. All later ones are done.

@@ -38,7 +38,10 @@ inline void normalise_eigenvector(host::complex* x, std::size_t size, bool is_re
   host::scale(x, 1.0 / *largest, size);
   *largest = 1;
   if (is_real) std::for_each(x, x + size, [](host::complex& entry) { entry.imag(0); });
-  host::scale(x, host::complex(1 / std::sqrt(host::dot(x, x, size).real())), size);
+  long double squares = 0;
+  for (std::size_t i = 0; i < size; ++i) squares += x[i].real() * x[i].real() + x[i].imag() * x[i].imag();
+  const auto length = static_cast<double>(std::sqrt(squares));
+  std::for_each(x, x + size, [length](host::complex& entry) { entry /= length; });
 }
 
 /// The eigenvectors, not normalised, of the matrix with this Schur decomposition and these eigenvalues.
@@ -83,7 +86,7 @@ DANUBE_COLD general_eigenpairs general_eigen(const view& A, bool with_vectors, l
   const similarity work{new_columns(A, with_vectors ? 2 * size : size, size)};
   balanced.entries.write_to(work.h(0, 0, size, size));
   host::small_matrix<W>(work.rows_of_z(), size, 1).write_to(work.above(0, 0, size));
-  reduce_to_hessenberg<W>(work);
+  reduce_to_hessenberg(work);
   general_eigenpairs found{multishift_qr<W>(work).run(), {}};
 
   if (with_vectors) found.vectors = schur_eigenvectors<W>(work, found.values);

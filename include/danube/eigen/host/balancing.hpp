@@ -97,7 +97,9 @@ class balanced_matrix {
   }
 
   void shrink(int exponent) {
-    std::for_each(entries.column(0), entries.column(entries.cols()), [exponent](W& x) { x = shifted(x, -exponent); });
+    // Two factors, since one may be out of range.
+    const double first = shifted(1.0, -exponent / 2), second = shifted(1.0, exponent / 2 - exponent);
+    std::for_each(entries.column(0), entries.column(entries.cols()), [=](W& x) { x = x * first * second; });
     magnitude_ += exponent;
   }
 

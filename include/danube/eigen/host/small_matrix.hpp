@@ -72,7 +72,7 @@ class small_matrix {
   small_matrix() = default;
   /// Zeros, with `diagonal` on the diagonal.
   small_matrix(std::size_t rows, std::size_t cols, double diagonal = 0)
-      : rows_(rows), cols_(cols), entries_(rows * cols) {
+      : rows_(rows), cols_(cols), entries_(large_vector<W>(rows * cols)) {
     for (std::size_t i = 0; i < std::min(rows, cols); ++i) (*this)(i, i) = diagonal;
   }
 

@@ -12,7 +12,7 @@
 
 #include <cstddef>
 
-#include "danube/eigen/symmetric/teams.hpp"
+#include "danube/eigen/teams.hpp"
 
 namespace danube::detail {
 

@@ -1,7 +1,7 @@
 // OpenCL C that multiplies one tile of a matrix, and its adjoint, by a vector while reading the tile once.
 #pragma once
 
-#include "danube/eigen/symmetric/teams.hpp"
+#include "danube/eigen/teams.hpp"
 
 namespace danube::detail {
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 
 #include "danube/factorizations/householder.hpp"
 
@@ -11,6 +12,13 @@ inline constexpr std::size_t team_size = 32;
 
 /// Whether kernels on teams are to be launched in groups of one item.
 inline bool has_lone_items(const device_specific::profile& device) { return device.group_size < team_size; }
+
+/// The build of a kernel that runs as a single group, which has `large` items where that is known to work.
+inline device_specific::program_variant lone_group(const device_specific::profile& device, std::size_t number,
+                                                   std::size_t large) {
+  const std::size_t items = has_lone_items(device) ? 1 : device.nvidia_capability >= 70 ? large : device.group_size;
+  return {static_cast<std::uint16_t>(number), static_cast<std::uint16_t>(items), 1};
+}
 
 inline constexpr device_specific::program_source team_functions{R"cl(
 #define LANES (GROUP == 1 ? 1 : 32)
@@ -53,7 +61,7 @@ static inline __attribute__((always_inline)) void merge_team(T* values, int coun
 static inline __attribute__((always_inline)) void sum_group(T* values, int count, local T* room, local T* totals) {
   merge_team(values, count, BY_SUM, room);
   if (LANE == 0) UNROLL for (int k = 0; k < count; ++k) totals[k * TEAMS + TEAM] = values[k];
-  barrier(CLK_LOCAL_MEM_FENCE);
+  SYNC;
   UNROLL for (int k = 0; k < count; ++k) {
     values[k] = totals[k * TEAMS];
     UNROLL for (int team = 1; team < TEAMS; ++team) values[k] += totals[k * TEAMS + team];
