@@ -119,11 +119,10 @@ void time_factors(const problem& given, const char* method, const Tag& tag) {
 void time_factors(problem& given) {
   time_factors<chow_patel_ilu_precond<matrix>>(given, "chow_patel_ilu", chow_patel_tag());
   if (given.is_symmetric()) time_factors<chow_patel_icc_precond<matrix>>(given, "chow_patel_icc", chow_patel_tag());
-  // The others work partly on the host.
-  if (given.host.nonzeros() > 10000000) return;
   time_factors<ilu0_precond<matrix>>(given, "ilu0", ilu0_tag());
   if (given.is_symmetric()) time_factors<ichol0_precond<matrix>>(given, "ichol0", ichol0_tag());
   time_factors<block_ilu_precond<matrix, ilu0_tag>>(given, "block_ilu0", ilu0_tag());
+  // It works on the host.
   if (given.host.nonzeros() < 1000000) time_factors<ilut_precond<matrix>>(given, "ilut", ilut_tag());
 }
 

@@ -74,14 +74,18 @@ class block_ilu_precond {
 
  private:
   block_ilu_precond(const index_vector_type& blocks, const danube::detail::csr_arrays& A, const Tag& tag)
-      : pattern_(A), blocks_(danube::detail::diagonal_blocks(A, blocks)), factors_(blocks_of(A), tag) {}
+      : pattern_(A),
+        blocks_(danube::detail::diagonal_blocks(A, blocks)),
+        places_(blocks_.places_in(A)),
+        factors_(blocks_of(A), tag) {}
 
   compressed_matrix<T> blocks_of(const danube::detail::csr_arrays& A) const {
-    return danube::detail::matrix_of<T>(blocks_.entries_of(A));
+    return danube::detail::matrix_of<T>(blocks_.entries_of(A, places_));
   }
 
   danube::detail::kept_pattern pattern_;
   danube::detail::entry_pattern blocks_;
+  backend::mem_handle places_;
   factors factors_;
 };
 

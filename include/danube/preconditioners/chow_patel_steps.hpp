@@ -19,7 +19,8 @@ KERNEL form_neumann_matrix(global const uint* row_ids, global const uint* column
                                                                 &entry_arithmetic};
 
 DANUBE_COLD csr_arrays triangle_of(const csr_arrays& A, sparse_part side) {
-  return entry_pattern(selected_pattern(A, side | diagonal_part)).entries_of(A);
+  const entry_pattern triangle(selected_pattern(A, side | diagonal_part));
+  return triangle.entries_of(A, triangle.places_in(A));
 }
 
 DANUBE_COLD void require_alike(const char* step, const csr_arrays& A, const csr_arrays& B) {
@@ -30,7 +31,8 @@ DANUBE_COLD void require_alike(const char* step, const csr_arrays& A, const csr_
 
 DANUBE_COLD csr_arrays scaled_like(const csr_arrays& A, const csr_arrays& triangle) {
   require_alike("scaling a triangle", A, triangle);
-  return entry_pattern(triangle).entries_of(triangle, false, unit_scales(A));
+  const entry_pattern pattern(triangle);
+  return pattern.entries_of(triangle, pattern.places_in(triangle), unit_scales(A));
 }
 
 /// One sweep of `own`, with its operands checked.

@@ -40,10 +40,10 @@ static T row_product(MATRIX(own), MATRIX(other), uint i, uint k, uint pivot, uin
 
 // Turns an entry of A into that of a factor, given the product of the rows, and returns whether that needed no repair. A
 // pivot that is lost in rounding becomes 1, and another entry that is not finite 0.
-static bool solve_entry(T* entry, T product, global const T* pivot, bool is_diagonal, uint kind) {
+static bool solve_entry(T* entry, T product, T pivot, bool is_diagonal, uint kind) {
   const T a = *entry, rest = a - product;
   if (!is_diagonal) {
-    *entry = kind == TRANSPOSED_UPPER ? rest : DIVIDE(rest, *pivot);
+    *entry = kind == TRANSPOSED_UPPER ? rest : DIVIDE(rest, pivot);
     if (isfinite(MAGNITUDE(*entry))) return true;
   } else if (kind != UNIT_LOWER) {
     const REAL size = kind == CHOLESKY ? REAL_PART(rest) : MAGNITUDE(rest);
@@ -97,7 +97,10 @@ KERNEL sweep_factor(global const uint* row_ids, long count, uint words, global c
         other_mask ^= 1UL << q;
       }
     }
-    if (!solve_entry(&entry, product, other_values + pivot, is_diagonal, kind))
+    // A zero pivot comes from A itself, and stands for the 1 that repairs it.
+    T divisor = kind == TRANSPOSED_UPPER ? FROM_REAL(1) : other_values[pivot];
+    if (has_products && REAL_PART(divisor) == 0 && MAGNITUDE(divisor) == 0) divisor = FROM_REAL(1);
+    if (!solve_entry(&entry, product, divisor, is_diagonal, kind))
       NOTE_ROW(first_repair, kind == TRANSPOSED_UPPER ? own_columns[k] : row_ids[k]);
     next[k] = entry;
   }
@@ -106,7 +109,7 @@ KERNEL sweep_factor(global const uint* row_ids, long count, uint words, global c
 static void solve_in_place(PATTERN(own), global T* own_values, MATRIX(other), uint i, uint k, uint kind, global uint* first_repair) {
   const uint j = own_columns[k], pivot = other_offsets[j + 1] - 1;
   T entry = own_values[k];
-  if (!solve_entry(&entry, row_product(MATRIX_OF(own), MATRIX_OF(other), i, k, pivot, kind), other_values + pivot, i == j, kind))
+  if (!solve_entry(&entry, row_product(MATRIX_OF(own), MATRIX_OF(other), i, k, pivot, kind), other_values[pivot], i == j, kind))
     NOTE_ROW(first_repair, kind == TRANSPOSED_UPPER ? j : i);
   own_values[k] = entry;
 }

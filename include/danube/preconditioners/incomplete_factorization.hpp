@@ -34,6 +34,8 @@ class incomplete_factorization {
                    ? lower_
                    : entry_pattern(selected_pattern(transposed_pattern(above_), lower_part | diagonal_part))) {
     if (A.rows == 0) return;
+    lower_in_matrix_ = lower_.places_in(A);
+    if (!method.is_cholesky) upper_in_matrix_ = upper_.places_in(A, true);
     if (!(method.sweeps && method.jacobi_steps))
       schedules_ = make_counted<ldu_schedules>(below_.arrays(), above_.arrays());
     if (!method.sweeps && !suits_sweeps(A)) return;
@@ -51,8 +53,8 @@ class incomplete_factorization {
     const backend::mem_handle scales = unit_scales(A);
     for (float shift = 0;; shift = shift == 0 ? first_shift : 4 * shift) {
       factor_pair factors;
-      factors.lower = lower_.entries_of(A, false, scales, shift);
-      factors.upper = method_.is_cholesky ? factors.lower : upper_.entries_of(A, true, scales, shift);
+      factors.lower = lower_.entries_of(A, lower_in_matrix_, scales, shift);
+      factors.upper = method_.is_cholesky ? factors.lower : upper_.entries_of(A, upper_in_matrix_, scales, shift);
       const cl_uint repaired = method_.sweeps ? sweep(factors) : eliminate(factors);
       if (repaired == 0) return {unscaled(factors, scales), shift};
       if (shift >= last_shift) {
@@ -93,11 +95,18 @@ class incomplete_factorization {
     return {L, upper_sweeper_->swept(a.upper.values, last.upper, last.lower, first_repair, has_products)};
   }
 
+  // U begins as A's upper triangle itself.
+  factor_pair first_guess(const factor_pair& a, const device_counters<1>& first_repair) const {
+    const csr_arrays L = lower_sweeper_->swept(a.lower.values, a.lower, a.upper, first_repair, false);
+    return {L, method_.is_cholesky ? L : a.upper};
+  }
+
   // These turn the entries of A into factors, and return the complement of the first row that was repaired, or 0.
   cl_uint sweep(factor_pair& factors) const {
     const factor_pair a = factors;
     device_counters<1> early_repair(a.lower.context()), last_repair(a.lower.context());
-    for (std::size_t done = 0; done < *method_.sweeps; ++done) factors = swept(a, factors, early_repair, done > 0);
+    for (std::size_t done = 0; done < *method_.sweeps; ++done)
+      factors = done == 0 ? first_guess(a, early_repair) : swept(a, factors, early_repair, true);
     factors = swept(a, factors, last_repair, method_.sweeps > 0U);
     return *last_repair.read();
   }
@@ -109,7 +118,7 @@ class incomplete_factorization {
     factor_pair last = factors;
     for (std::size_t done = 0; lower_sweeper_ && done < most_sweeps; ++done) {
       if (done % 8 != 7) {
-        last = swept(factors, last, early_repair, done > 0);
+        last = done == 0 ? first_guess(factors, early_repair) : swept(factors, last, early_repair, true);
         continue;
       }
       device_counters<1> repair(ctx), differ(ctx);
@@ -154,6 +163,7 @@ class incomplete_factorization {
   factorization_method method_;
   kept_pattern pattern_;
   entry_pattern below_, above_, lower_, upper_;
+  backend::mem_handle lower_in_matrix_, upper_in_matrix_;  ///< The places of their entries.
   std::optional<factor_sweeper> lower_sweeper_, upper_sweeper_;
   counted_ptr<const ldu_schedules> schedules_;
 };

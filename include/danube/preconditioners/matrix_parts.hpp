@@ -68,11 +68,19 @@ KERNEL find_unit_scales(MATRIX(a), long rows, global REAL* scales) {
   }
 }
 
-KERNEL take_entries(global const uint* row_ids, global const uint* columns, long count, MATRIX(a), uint transposes,
-                    global const REAL* scales, float shift, global T* values) {
+KERNEL find_places(global const uint* row_ids, global const uint* columns, long count, PATTERN(a), uint transposes, global uint* places) {
+  FOR_EACH(k, count) {
+    const uint i = transposes ? columns[k] : row_ids[k], j = transposes ? row_ids[k] : columns[k];
+    const long end = a_offsets[i + 1], place = first_at_least(a_columns, a_offsets[i], end, j);
+    places[k] = place < end && a_columns[place] == j ? (uint)place : UINT_MAX;
+  }
+}
+
+KERNEL take_entries(global const uint* row_ids, global const uint* columns, long count, global const uint* places,
+                    global const T* a_values, global const REAL* scales, float shift, global T* values) {
   FOR_EACH(k, count) {
     const uint i = row_ids[k], j = columns[k];
-    T entry = entry_at(MATRIX_OF(a), transposes ? j : i, transposes ? i : j);
+    T entry = places[k] == UINT_MAX ? (T)(0) : a_values[places[k]];
     if (scales) entry = entry * scales[i] * scales[j];
     if (i == j && shift != 0) entry = MAGNITUDE(entry) == 0 ? FROM_REAL(shift) : entry * (1 + (REAL)shift);
     values[k] = entry;
@@ -98,15 +106,26 @@ class entry_pattern {
     return A;
   }
 
-  /// The entries of A or its transpose, with zeros for those that it lacks. With `scales` S they are those of S A S. A
-  /// `shift` multiplies the diagonal by 1 + shift, and takes the place of its zeros.
-  csr_arrays entries_of(const csr_arrays& A, bool transposes = false, const backend::mem_handle& scales = {},
+  /// Where each entry lies among those of A, or with `transposes` its mirror image. An absent one has the largest
+  /// index.
+  backend::mem_handle places_in(const csr_arrays& A, bool transposes = false) const {
+    backend::mem_handle places = backend::allocate(4 * arrays_.nnz, A.context());
+    if (arrays_.nnz == 0) return places;
+    launch_for(A, matrix_part_kernels, "find_places", arrays_.nnz,
+               {row_ids_, arrays_.columns, device_specific::as_long(arrays_.nnz), A.offsets, A.columns,
+                cl_uint{transposes}, places});
+    return places;
+  }
+
+  /// The entries of A at those places, with zeros for the absent. With `scales` S they are those of S A S. A `shift`
+  /// multiplies the diagonal by 1 + shift, and takes the place of its zeros.
+  csr_arrays entries_of(const csr_arrays& A, const backend::mem_handle& places, const backend::mem_handle& scales = {},
                         float shift = 0) const {
     csr_arrays result = new_matrix();
     if (result.nnz == 0) return result;
     launch_for(A, matrix_part_kernels, "take_entries", result.nnz,
-               {row_ids_, result.columns, device_specific::as_long(result.nnz), A.offsets, A.columns, A.values,
-                cl_uint{transposes}, scales, shift, result.values});
+               {row_ids_, result.columns, device_specific::as_long(result.nnz), places, A.values, scales, shift,
+                result.values});
     return result;
   }
 
