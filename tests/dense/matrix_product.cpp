@@ -51,6 +51,8 @@ BOOST_AUTO_TEST_CASE(every_shape_in_every_layout) {
   }
   check_shape<double>(300, 270, 40, 0);
   check_shape<double>(10, 9, 40000, 1);
+  // Whole tiles of rows, whose columns are aligned or not, with some columns missing.
+  for (const size_t rows : {size_t{512}, size_t{514}}) check_shape<float>(rows, 21, 12, 0);
 }
 
 using other_types = std::tuple<unsigned char, int, float>;

@@ -89,7 +89,9 @@ class matrix_product {
     const template_parameters* best = choices;
     if (!device_.is_cpu()) {
       double least = duration(*best, parts_for(*best));
-      for (const template_parameters* other = choices + 1; other < choices + product_shape_count; ++other) {
+      const template_parameters* const shallow = choices + product_shape_count;
+      for (const template_parameters* other = choices + 1; other <= shallow; ++other) {
+        if (other == shallow && p_.depth > shallow->depth) break;
         const double time = duration(*other, parts_for(*other));
         if (time < least) least = time, best = other;
       }
@@ -148,10 +150,11 @@ class matrix_product {
            (operand.offset | operand.batch_step | others) % width == 0;
   }
 
+  // A set for each shape, and then the first with half its depth, if that is valid.
   const template_parameters* parameters_of_device() const {
     struct entry {
       cl_device_id device;
-      template_parameters for_shape[product_shape_count];
+      template_parameters for_shape[product_shape_count + 1];
     };
     static thread_local entry known[4][12];
     entry& mine = known[kind_ - MATRIX_PRODUCT_NN_TYPE][static_cast<int>(type_)];
@@ -162,6 +165,9 @@ class matrix_product {
       for (std::size_t shape = 0; shape < product_shape_count; ++shape) {
         mine.for_shape[shape] = parameters_for(device, stored, kind_, type_, static_cast<product_shape>(shape));
       }
+      template_parameters& shallow = mine.for_shape[product_shape_count] = mine.for_shape[0];
+      shallow.depth /= 2;
+      if (reason_to_refuse(device, kind_, type_, shallow) != nullptr) shallow = mine.for_shape[0];
       mine.device = device.id();
     }
     return mine.for_shape;
@@ -175,7 +181,8 @@ class matrix_product {
   }
 
   // In multiply-adds of one compute unit, as fitted on an H100. A term takes the longer of its arithmetic and its
-  // fetch. A tile's two ends count as further terms, the more the fewer groups are resident to hide them.
+  // fetch. A tile's two ends take a fixed time, and further terms: the more, the fewer groups are resident to hide
+  // them.
   double duration(const template_parameters& given, std::size_t parts) const {
     const std::size_t area = given.rows() * given.cols(), lines = given.rows() + given.cols();
     const std::size_t arithmetic = area + 3 * lines, fetch = lines * size_of(type_) * (is_complex(type_) ? 1 : 4);
@@ -183,8 +190,8 @@ class matrix_product {
     const std::size_t per_term = turns * (arithmetic > fetch ? arithmetic : fetch) + 1000;
     const std::size_t merging =
         parts == 1 ? 0 : 800000 + 100 * parts * p_.rows * p_.cols * batch_ / device_.compute_units;
-    const std::size_t terms = p_.depth / parts + 40 + area / 200;
-    return static_cast<double>(per_term) * static_cast<double>(terms) + static_cast<double>(merging);
+    const std::size_t terms = divide_up(p_.depth / parts, given.depth) * given.depth + area / 200;
+    return static_cast<double>(per_term) * static_cast<double>(terms) + static_cast<double>(60000 * turns + merging);
   }
 
   // Few deep tiles are cut along their sums, so that the whole device has work.

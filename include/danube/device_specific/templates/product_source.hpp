@@ -244,17 +244,18 @@ KERNEL matrix_product(OPERANDS) {
 #endif
   C += mine.c, D += mine.d;
   const int diagonal = (int)clamp(mine.left - mine.top, -0x10000l, 0x10000l);
-  if (TILE_0 * TILE_1 > 4 && a_lines == a_LINES && b_lines == b_LINES && p.c.line_step == 1 && p.d.line_step == 1 &&
+  if (TILE_0 * TILE_1 > 4 && a_lines == a_LINES && p.c.line_step == 1 && p.d.line_step == 1 &&
       IS_WANTED(0, b_LINES - 1 + diagonal) && IS_WANTED(a_LINES - 1, diagonal)) {
-    if (p.has_addend) EACH_SUM results[i][j] += scaled(p.beta.value, (D + a_LINE(0) + COL(j) * p.d.step)[a_FURTHER(i)]);
+    if (p.has_addend) EACH_SUM
+      results[i][j] += scaled(p.beta.value, COL(j) < b_lines ? (D + a_LINE(0) + COL(j) * p.d.step)[a_FURTHER(i)] : (T)(0));
     if (RUN > 1 && ((ulong)C / sizeof(T) | p.c.step) % RUN == 0) {
-      EACH_SUM if (i % RUN == 0) {
+      EACH_SUM if (i % RUN == 0 && COL(j) < b_lines) {
         c_packet packet;
         UNROLL for (int e = 0; e < RUN; ++e) packet.entry[e] = results[i + e][j];
         *(global c_packet*)(C + a_LINE(0) + COL(j) * p.c.step + a_FURTHER(i)) = packet;
       }
     } else {
-      EACH_SUM (C + a_LINE(0) + COL(j) * p.c.step)[a_FURTHER(i)] = results[i][j];
+      EACH_SUM if (COL(j) < b_lines) (C + a_LINE(0) + COL(j) * p.c.step)[a_FURTHER(i)] = results[i][j];
     }
     return;
   }
