@@ -116,7 +116,7 @@ INLINE void team_sums(REAL* own, int count, local REAL* room) {
 #define COPY_PACKET(X, to_space, to, from_space, from) \
   if (X##_PACKET > 1) *(to_space uint4*)(to) = *(from_space const uint4*)(from); else *(to) = *(from)
 #if CAPABILITY >= 80
-#define COPY_ASYNC(caching, bytes, to, from) asm volatile("cp.async." caching ".shared.global [%0], [%1], %2;" \
+#define COPY_ASYNC(caching, bytes, to, from) asm volatile("cp.async." caching ".shared.global.L2::256B [%0], [%1], %2;" \
   :: "r"((uint)(ulong)(to)), "l"(from), "n"(bytes) : "memory")
 #define FETCH_PACKET(X, to, from) \
   if (X##_PACKET * sizeof(T) == 16) COPY_ASYNC("cg", 16, to, from); else COPY_ASYNC("ca", sizeof(T), to, from)
