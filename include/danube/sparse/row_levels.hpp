@@ -156,7 +156,7 @@ KERNEL list_levels(global const ulong* keys, long rows, int lower, global const 
                                                                       &index_search};
 
 /// The levels that a GPU finds, with a launch for each, in the time that the host takes for all.
-inline std::size_t affordable_levels(const csr_arrays& A) { return (A.rows + A.nnz / 8) / 128; }
+inline std::size_t affordable_levels(const csr_arrays& A) { return (A.rows + A.nnz) / 1024; }
 
 /// Nothing if there are more than `most` levels. The matrix is ordered and has entries.
 DANUBE_COLD std::optional<row_levels> levels_on_device(const csr_arrays& A, bool lower, std::size_t most) {
@@ -197,8 +197,8 @@ DANUBE_COLD std::optional<row_levels> levels_on_device(const csr_arrays& A, bool
 
 /// For a GPU. The matrix is ordered and has rows; its values are not read.
 DANUBE_COLD row_levels levels_of(const csr_arrays& A, bool lower) {
-  constexpr std::size_t levels_of_set_up = 128;
-  if (A.nnz > 0 && affordable_levels(A) > levels_of_set_up) {
+  constexpr std::size_t worth_trying = 512;
+  if (A.nnz > 0 && affordable_levels(A) >= worth_trying) {
     if (std::optional<row_levels> found = levels_on_device(A, lower, affordable_levels(A))) return std::move(*found);
   }
   return host_level_search(A, lower).by_levels(device_specific::profile_of(A.context()).group_size);
