@@ -185,7 +185,13 @@ bool sparse_algebra() {
   const sparse sum = A + trans(A), square = prod(A, A);
   dense lower;
   copy(L, lower);
-  return agree(prod(sum, x), prod(A, x) + prod(trans(A), x)) && agree(prod(square, x), prod(A, prod(A, x))) &&
+  sparse edited = L;
+  edited.resize(80, 80);
+  edited(0, 79) = 1;
+  // Only large matrices have their levels found on the device.
+  const auto levels = detail::levels_on_device(L.to_csr(), true, 20);
+  return edited.nnz() == L.nnz() - 4 && levels && levels->widths.size() == 17 &&
+         agree(prod(sum, x), prod(A, x) + prod(trans(A), x)) && agree(prod(square, x), prod(A, prod(A, x))) &&
          agree(solve(L, b, lower_tag()), solve(lower, b, lower_tag()));
 }
 
@@ -232,6 +238,16 @@ auto diagonal_of(const Values& values) {
   return dense(diag(on_device));
 }
 
+// Only large matrices have their bulges chased on the device.
+bool chases_bulges() {
+  matrix<float, column_major> H(9, 9), shifts = sample(3, 2), U;
+  for (unsigned j = 0; j < 9; ++j)
+    project(H, range(0, j < 8 ? j + 2 : 9), range(j, j + 1)) = sample(j < 8 ? j + 2 : 9, 1);
+  const dense before = H;
+  U.own(detail::spectral::bulge_chain(H.as_view()).chase(H.as_view(), shifts.as_view(), 0, 11));
+  return agree(prod(before, U), prod(U, H)) && norm_2(diag(H, -2)) == 0 && !agree(H, before);
+}
+
 bool dense_spectra() {
   const dense A = sample(11, 11), S = A + trans(A), B = sample(12, 9);
   dense Q, U, V, blocks = A, vectors(11, 11);
@@ -239,7 +255,7 @@ bool dense_spectra() {
   std::vector<float> real(11), imaginary(11);
   qr_method_nsm(blocks, vectors, real, imaginary);
   return agree(prod(S, Q), prod(Q, values)) && agree(prod(B, V), prod(U, singular)) &&
-         agree(prod(A, vectors), prod(vectors, blocks));
+         agree(prod(A, vectors), prod(vectors, blocks)) && chases_bulges();
 }
 
 bool few_eigenvalues() {

@@ -145,6 +145,15 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(without_pivoting, T, types) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(growth_below_the_last_pivot_is_noticed) {
+  matrix<double> A = on_device(from_rows({{1e-9, 1}, {0, 1}, {0, 1}, {1, 1}, {1, 1}}));
+  BOOST_TEST(failing_index<unstable_elimination_exception>([&] { lu_factorize(A); }) == 3);
+  // The largest row, against which growth is measured, may lie there too.
+  A = on_device(from_rows({{1, 1}, {0, 1}, {0, 1}, {1e9, 1}, {1, 1}}));
+  lu_factorize(A);
+  BOOST_TEST(on_host(A)(3, 1).real() == 1 - 1e9);
+}
+
 BOOST_AUTO_TEST_CASE(without_pivoting_is_refused_where_inaccurate) {
   for (const double pivot : {0.0, 1e-9, 1e-320}) {
     table<> A = identity(100);

@@ -141,6 +141,11 @@ BOOST_AUTO_TEST_CASE(bad_input) {
   matrix<double> A = on_device(huge);
   BOOST_CHECK_THROW(inplace_qr(A), std::overflow_error);
   BOOST_TEST(on_host(A).entries == huge.entries);
+  const auto names_column_3 = [](const std::exception& error) {
+    return std::string(error.what()).find("column 3") != std::string::npos;
+  };
+  BOOST_CHECK_EXCEPTION(inplace_qr(on_device(from_rows({{1, 1, 1, 1.5e308, 1.5e308}, {1, 2, 1, 1.5e308, 1.5e308}}))),
+                        std::overflow_error, names_column_3);
   BOOST_CHECK_THROW(inplace_qr(on_device(from_rows({{1, not_a_number}}))), std::invalid_argument);
   BOOST_CHECK_THROW(least_squares(matrix<double>(3, 2), danube::vector<double>(2)), std::invalid_argument);
   BOOST_CHECK_THROW(qr_factorization(on_device(from_rows({{1, 2}}))).solve(danube::vector<double>(1)),

@@ -6,7 +6,7 @@
 #include <stdexcept>
 #include <thread>
 
-#include "common/sparse_problems.hpp"
+#include "common/sparse_references.hpp"
 #include "danube/sparse/matrix_adapter.hpp"
 
 namespace {
@@ -145,6 +145,23 @@ BOOST_AUTO_TEST_CASE(entries_resize_reserve_and_clear) {
   A.clear();
   BOOST_TEST(A.nnz() == 0U);
   CHECK_ROW_SUMS(A, 0, 0, 0, 0);
+}
+
+BOOST_AUTO_TEST_CASE(cropping_and_inserting_agree_with_the_host) {
+  const auto host = with_hubs<double>(700, 900);
+  for (const auto& [rows, cols] : {std::pair(700U, 400U), {300U, 900U}, {1000U, 1000U}, {1U, 1U}, {5U, 0U}, {0U, 5U}}) {
+    BOOST_TEST_INFO_SCOPE(rows << " x " << cols);
+    auto expected = host.rows;
+    expected.resize(rows);
+    for (auto& row : expected) row.erase(row.lower_bound(cols), row.end());
+    matrix A = uploaded(host);
+    A.resize(rows, cols);
+    BOOST_TEST((A.size1() == rows && A.size2() == cols && rows_of(A) == expected));
+    if (rows == 0 || cols == 0) continue;
+    for (const auto& [i, j] : {std::pair(0U, 0U), {rows - 1, cols - 1}, {rows / 2, cols / 3}})
+      A(i, j) = expected[i][j] = 9;
+    BOOST_TEST((rows_of(A) == expected));
+  }
 }
 
 BOOST_AUTO_TEST_CASE(copies_are_deep_and_stored_products_follow_the_matrix) {

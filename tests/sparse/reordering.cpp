@@ -97,6 +97,11 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(takes_a_large_star_and_many_components, Tag, metho
   BOOST_TEST(reduced<Tag>(shuffled(3 * leaves + 1, links)) < leaves);
 }
 
+// Its graph is built in several pieces, and searched from several roots at once.
+BOOST_AUTO_TEST_CASE_TEMPLATE(finds_the_bandwidth_of_a_large_grid, Tag, methods) {
+  BOOST_TEST(reduced<Tag>(shuffled(40000, grid(40, 1000))) <= 41);
+}
+
 BOOST_AUTO_TEST_CASE(merged_levels_share_out_the_bristles_of_a_comb) {
   edges links = grid(1, 21);
   for (int i = 0; i < 12; ++i) links.emplace_back(10, 21 + i);
