@@ -7,6 +7,7 @@ set -euo pipefail
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 
 awk '
+  /```/ && !/^ *```[a-z ]*$/ { print FILENAME ":" FNR ": a broken code fence" >"/dev/stderr"; broken = 1 }
   /^```cpp/ { kind = NF > 1 ? $2 : "sparse"; inside = 1; first = FNR + 1; body = ""; next }
   inside && /^```/ {
     inside = 0
@@ -18,6 +19,6 @@ awk '
   inside && /^#include/ { includes = includes $0 "\n"; $0 = "" }
   inside { body = body $0 "\n" }
   BEGIN { print "#include \"docs/operands.hpp\"" }
-  END { exit count == 0 }
+  END { exit count == 0 || broken || inside }
 ' "$root/README.md" "$root"/docs/*.md >snippets.cpp
 "$@" -std=c++17 -fsyntax-only -w -I"$root/include" -I"$root/tests" snippets.cpp
