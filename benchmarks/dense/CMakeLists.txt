@@ -1,7 +1,7 @@
 # bench_dense times danube, and beside it each peer that is installed.
 danube_add_executable(bench_dense main.cpp danube.cpp LINK bench_device danube::danube)
-# Their time goes to the device.
-set_source_files_properties(main.cpp danube.cpp PROPERTIES COMPILE_OPTIONS -O1)
+# It is not timed.
+set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O1)
 
 function(add_dense_peer name)
   string(TOUPPER ${name} macro)

@@ -107,7 +107,7 @@ int main(int argc, char** argv) try {
   if (std::any_of(sizes.begin(), sizes.end(), [](std::size_t size) { return size < 1000 || size > 1000000000; }))
     throw std::invalid_argument("a size is from a thousand to a thousand million entries");
   const device_limits limits;
-  if (sizes.empty()) sizes = {1024, 1000003, std::size_t{1} << (limits.is_cpu ? 23U : 26U)};
+  if (sizes.empty()) sizes = {1024, 1000003, 10000030};
   std::printf("%s: %.1f GB/s, %.1f GB/s from the host, %.0f GFLOP/s, %.1f us a launch\n",
               danube::ocl::current_device().name().c_str(), limits.bytes_per_second / 1e9, limits.transfer_speed / 1e9,
               limits.flops_per_second / 1e9, limits.launch_seconds * 1e6);
