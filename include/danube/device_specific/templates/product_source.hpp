@@ -70,7 +70,7 @@ inline constexpr program_source gpu_product_source{R"cl(
 #define b_HELD (TILE_1 / 2)
 #define FIRST_COL (ITEM / 32 / (SIZE_0 / 8) * 4 * TILE_1)
 // Which rows an item holds is free to choose. Runs of neighbours are loaded and stored at once.
-#define RUN (a_DEEP || IS_COMPLEX || IS_DOUBLE ? 1 : TILE_0 % 4 == 0 ? 4 : 2)
+#define RUN (a_DEEP || !ALIGNED || IS_COMPLEX || IS_DOUBLE ? 1 : TILE_0 % 4 == 0 ? 4 : 2)
 #define a_FURTHER(i) ((i) / RUN * 8 * RUN + (i) % RUN)
 #define a_LINE(i) (ITEM / 32 % (SIZE_0 / 8) * 8 * TILE_0 + ITEM % 32 / 4 * RUN + a_FURTHER(i))
 #define b_LINE(j) (FIRST_COL + ITEM % 32 / 4 + 8 * (j))
