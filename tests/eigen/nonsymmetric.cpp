@@ -78,6 +78,16 @@ BOOST_AUTO_TEST_CASE(cyclic_shifts_have_the_roots_of_unity) {
   }
 }
 
+BOOST_AUTO_TEST_CASE_TEMPLATE(large_matrices_that_stall_simple_shifts, T, element_types) {
+  const size_t size = 78;
+  solved<T>(table_of(size, size, [](size_t i, size_t j) { return i == j + 1 ? -1.0 : j == i + 1 ? 1.0 : 0.0; }));
+  solved<T>(table_of(size, size, [](size_t i, size_t j) { return j == (7 * i + 3) % size ? 1.0 : 0.0; }));
+  // Exchanges of two rows, weakly coupled in a ring.
+  solved<T>(table_of(size, size, [](size_t i, size_t j) {
+    return i / 2 == j / 2 ? static_cast<double>(i != j) : i == (j + 1) % size ? 1e-3 : 0.0;
+  }));
+}
+
 BOOST_AUTO_TEST_CASE(triangles_have_exact_eigenvalues) {
   const size_t size = 40;
   const table<> lower = triangle(random_matrix<double>(size, size), true);
