@@ -22,7 +22,8 @@ DANUBE_OUTLINE traversal loop_traversal(const kernel_plan& plan) {
 /// parameters, so that sums are repeatable.
 struct tiling {
   /// As many partial results as `backend::zeroed_scratch` holds.
-  static constexpr std::size_t max_partials = 8000;
+  static constexpr std::size_t max_partials = most_claims;
+  static_assert(8 + max_partials * kernel_plan::max_reduction_bytes <= claims_offset);
 
   std::size_t group_size = 1, lanes = 1, tiles = 0, groups = 1;
   unsigned shift = 0;  ///< On a GPU, a tile is 2^shift entries along a line.

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "danube/device_specific/reduction_source.hpp"
+#include "danube/device_specific/share_claims.hpp"
 #include "danube/device_specific/value_source.hpp"
 
 DANUBE_COLD_BEGIN
@@ -128,10 +129,14 @@ class loop_source {
                    {lanes, walk_.has_lines, cpu_tile_lines, static_cast<int>(tiles), has_few_pointers() ? "opaque" : "",
                     group_size, values_.holds_all});
     if (has_epilogue) out += reductions_.definitions();
+    // Only a kernel with an epilogue has the scratch buffer.
+    const bool claims = has_epilogue && plan_.used.has_loop && profile_of(ctx).is_cpu();
+    if (claims) detail::append(out, claim_source, {most_claims, claims_offset});
     out += arguments.opening("statements");
     if (local_bytes_ > 0) detail::append(out, "  local ulong2 staging[$0];\n", {divide_up(local_bytes_, 16)});
     if (has_epilogue) out += "  DECLARE_SHARED_TOTALS\n";
     detail::append(out, "$0$1$2", {values_.pointers(), prologue_, reductions_.accumulators});
+    if (claims) out += claim_begin;
     if (plan_.used.has_loop) {
       const char* cpu_order = "  EACH_TILE { TILE {\n$0$1  EACH_LANE {\n$2$3  }\n  } }\n";
       const char* gpu_order = "  EACH_TILE { TILE {\n$0  EACH_LANE {\n$2  }\n$1  EACH_LANE {\n$3  }\n  } }\n";
@@ -141,6 +146,7 @@ class loop_source {
       detail::append(out, "$4$0  if (ITEM != 0) return;\n$1$2$3",
                      {reductions_.finish(), reductions_.results, epilogue_, scalar_stores_, late_loads_});
     }
+    if (claims) out += claim_end;
     out += "}\n";
     return out;
   }
