@@ -40,13 +40,13 @@ double distance(const std::vector<A>& a, const std::vector<B>& b) {
   return largest;
 }
 
-/// The length of each column.
+/// The length of each column, in a precision whose own errors do not count.
 inline numbers lengths(const table<>& A) {
-  numbers result(A.cols);
+  std::vector<long double> result(A.cols);
   for (size_t i = 0; i < A.rows; ++i) {
     for (size_t j = 0; j < A.cols; ++j) result[j] = std::hypot(result[j], std::abs(A(i, j)));
   }
-  return result;
+  return {result.begin(), result.end()};
 }
 
 /// A V - V diag(values).
