@@ -45,8 +45,9 @@ KERNEL chase_bulges(global T* A, window a, global T* transformation, global cons
   // A row and a column of zeros let a bulge's last step be like the others.
   local T H[PITCH * PITCH], U[PITCH * PITCH];
   local small_reflector reflectors[VARIANT];
-  const int size = (int)a.rows;
-  for (int e = ITEM; e < PITCH * PITCH; e += GROUP) H[e] = 0, U[e] = FROM_REAL(e % (PITCH + 1) == 0 ? 1 : 0);
+  const int size = VARYING((int)a.rows);
+  count = VARYING(count), first_time = VARYING(first_time);
+  for (int e = ITEM; e < VARYING(PITCH * PITCH); e += GROUP) H[e] = 0, U[e] = FROM_REAL(e % (PITCH + 1) == 0 ? 1 : 0);
   SYNC;
   EACH_ENTRY H[i + j * PITCH] = ENTRY(A, a, i, j);
   SYNC;

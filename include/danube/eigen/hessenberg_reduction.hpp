@@ -70,7 +70,8 @@ static void subtract_columns(global T* y, T scale, global const T* x, global con
 // applies the reflectors so far to the panel's column j from both sides, and makes the next one from it.
 KERNEL reduce_to_hessenberg_step(global T* A, window a, global T* U, global T* V, global T* Y, global T* tau, int j) {
   local T factors[VARIANT], room[GROUP], totals[TEAMS];
-  const int rows = (int)a.rows;
+  const int rows = VARYING((int)a.rows);
+  j = VARYING(j);
   global T* const x = A + a.offset + j * a.col_step;
   const long last = max(j - 1, 0) * (long)rows;
   project(factors, V, V + last, rows, j - 1, room);

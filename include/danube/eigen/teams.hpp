@@ -25,7 +25,11 @@ inline constexpr device_specific::program_source team_functions{R"cl(
 #define LANE (ITEM % LANES)
 #define TEAM (ITEM / LANES)
 #define TEAMS (GROUP / LANES)
-#if !CPU_SHAPE
+#if CPU_SHAPE
+// PoCL 7 puts barriers into loops whose bounds it knows to be alike in all items, and can then miscompile a long kernel.
+#define VARYING(bound) ((bound) + (int)get_local_id(0))
+#else
+#define VARYING(bound) (bound)
 #define INDEPENDENT
 #endif
 
