@@ -59,7 +59,7 @@ using element_types = boost::mpl::list<float, double, std::complex<double>>;
 
 // The larger sizes take several panels, early deflation, and chains of bulges in one window and in several.
 BOOST_AUTO_TEST_CASE_TEMPLATE(random_matrices, T, element_types) {
-  for (const size_t size : {0U, 1U, 2U, 3U, 9U, 65U, 130U}) {
+  for (const size_t size : {0U, 1U, 2U, 3U, 9U, 65U, 90U, 130U}) {
     BOOST_TEST_CONTEXT("size " << size) {
       const table<> A = random_matrix<T>(size, size);
       const spectrum values = solved<T>(A);

@@ -223,9 +223,7 @@ class keyed_entries {
 
  private:
   void run(const char* kernel, std::initializer_list<backend::argument> arguments) const {
-    const context ctx = A_.context();
-    launch(ctx, assembly_kernels, kernel, A_.type, device_specific::profile_of(ctx).groups_for(A_.nnz + A_.rows),
-           arguments);
+    launch_for(A_, assembly_kernels, kernel, A_.nnz + A_.rows, arguments);
   }
 
   csr_arrays A_;
@@ -238,8 +236,7 @@ DANUBE_COLD csr_arrays ordered_csr(csr_arrays A, const csr_structure& structure)
   A.nnz = structure.entries;
   if (structure.ordered) return A;
   const backend::mem_handle keys = backend::allocate(8 * A.nnz, A.context()), none;
-  launch(A.context(), assembly_kernels, "place_keys", A.type, profile_of(A.context()).groups_for(A.nnz),
-         {none, A.columns, as_long(A.nnz), none, none, keys});
+  launch_for(A, assembly_kernels, "place_keys", A.nnz, {none, A.columns, as_long(A.nnz), none, none, keys});
   return keyed_entries(A, keys).sort(structure.longest_row).add_duplicates();
 }
 
@@ -280,8 +277,8 @@ DANUBE_COLD keyed_entries sorted_triplets(const device_triplets& entries, std::s
   }
   lengths_to_offsets(A.offsets, rows);
   backend::mem_handle keys = backend::allocate(8 * entries.count, ctx);
-  launch(ctx, assembly_kernels, "place_keys", A.type, device.groups_for(entries.count),
-         {entries.rows, entries.columns, as_long(entries.count), A.offsets, places, keys});
+  launch_for(A, assembly_kernels, "place_keys", entries.count,
+             {entries.rows, entries.columns, as_long(entries.count), A.offsets, places, keys});
   places = {};
   A.nnz = entries.count;
   A.values = entries.values;

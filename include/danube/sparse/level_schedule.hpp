@@ -111,7 +111,7 @@ class level_schedule : public counted {
   DANUBE_COLD level_schedule(const csr_arrays& A, bool lower)
       : ctx_(A.context().opencl_context()), device_(device_specific::profile_of(ctx_)) {
     if (device_.is_cpu()) {
-      scheduled_ = host_level_search(A, lower).in_order_of_substitution();
+      scheduled_ = host_level_search(A, lower).uploaded_rows();
       steps_.push_back({0, A.rows, false});
       return;
     }

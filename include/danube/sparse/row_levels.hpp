@@ -32,7 +32,12 @@ class host_level_search {
     split_rows(read_array<cl_uint>(A.offsets, A.rows + 1), lower);
   }
 
-  DANUBE_COLD backend::mem_handle in_order_of_substitution() const { return uploaded_rows(); }
+  /// As `row_levels::rows`; before `by_levels`, in the order of substitution.
+  DANUBE_COLD backend::mem_handle uploaded_rows() const {
+    backend::mem_handle memory;
+    backend::memory_create(memory, sizeof(row) * rows_.size(), ctx_, rows_.data());
+    return memory;
+  }
 
   row_levels by_levels(std::size_t group_size) {
     const auto team_shift = [&](const row& own) {
@@ -85,12 +90,6 @@ class host_level_search {
     for (const row& own : rows_) sorted[starts[key(own)]++] = own;
     rows_.swap(sorted);
     return counts;
-  }
-
-  backend::mem_handle uploaded_rows() const {
-    backend::mem_handle memory;
-    backend::memory_create(memory, sizeof(row) * rows_.size(), ctx_, rows_.data());
-    return memory;
   }
 
   context ctx_;
@@ -170,8 +169,9 @@ DANUBE_COLD std::optional<row_levels> levels_on_device(const csr_arrays& A, bool
       sorted_triplets({A.type, A.nnz, A.columns, row_ids_of(A, A.nnz), {}}, A.cols, A.rows, ctx);
   const backend::mem_handle spans = backend::allocate(8 * A.rows, ctx), awaited = backend::allocate(4 * A.rows, ctx),
                             queue = backend::allocate(8 * A.rows, ctx);
-  const backend::mem_handle widths = empty_csr(A.type, most, 0, 0, ctx).offsets,
-                            starts = empty_csr(A.type, most, 0, 0, ctx).offsets;
+  const auto for_each_level = scheduler::shape::of_vector(most + 1);
+  const backend::mem_handle widths = allocate_zeros(element_type::u32, for_each_level, ctx).memory,
+                            starts = allocate_zeros(element_type::u32, for_each_level, ctx).memory;
   run("find_first_level", device.groups_for(A.rows),
       {A.offsets, A.columns, as_long(A.rows), cl_int{lower}, spans, awaited, queue, widths});
   std::size_t tried = 0;

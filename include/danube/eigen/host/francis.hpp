@@ -62,10 +62,11 @@ inline shift_pair exceptional_shifts(const complex& entry, double reach, std::si
 }
 
 /// A step at row k of a sweep that stops before row `end`. The first step makes a bulge from the shifts,
-/// and each later one moves it down a row. Returns the reflector, which lies in `v`, for the Schur vectors.
+/// and each later one moves it down a row. Z is multiplied by the transformation.
 template <class W>
-reflector<W> move_bulge(small_matrix<W>& H, std::size_t k, bool is_first, std::size_t end, const shift_pair& shifts,
-                        W (&v)[3]) {
+void move_bulge(small_matrix<W>& H, small_matrix<W>& Z, std::size_t k, bool is_first, std::size_t end,
+                const shift_pair& shifts) {
+  W v[3] = {};
   const std::size_t size = std::min<std::size_t>(3, end - k);
   if (is_first) {
     // The first column of (H - s)(H - t), over a number that keeps it from underflowing.
@@ -82,7 +83,7 @@ reflector<W> move_bulge(small_matrix<W>& H, std::size_t k, bool is_first, std::s
   if (!is_first) Q.write_image(&H(k, k - 1));
   Q.apply_to_rows(H, k, k);
   Q.apply_to_columns(H, k, 0, std::min(k + 4, end));
-  return Q;
+  Q.apply_to_columns(Z, k, 0, Z.rows());
 }
 
 /// Makes the block at row k triangular, with its given eigenvalue first.
@@ -126,10 +127,7 @@ void reduce_to_schur(small_matrix<W>& H, small_matrix<W>& Z) {
       const std::size_t k = sweeps % 20 == 0 ? first + 2 : end - 1;
       shifts = exceptional_shifts(H(k, k), rough_abs(H(k, k - 1)) + rough_abs(H(k - 1, k - 2)), sweeps);
     }
-    for (std::size_t k = first; k + 1 < end; ++k) {
-      W v[3];
-      move_bulge(H, k, k == first, end, shifts, v).apply_to_columns(Z, k, 0, Z.rows());
-    }
+    for (std::size_t k = first; k + 1 < end; ++k) move_bulge(H, Z, k, k == first, end, shifts);
   }
 }
 

@@ -28,8 +28,6 @@ class reflector {
     x[0] = 1;
   }
 
-  W tau() const { return tau_; }
-
   /// Writes the image of the vector that it was made from.
   void write_image(W* x) const {
     x[0] = image_;
